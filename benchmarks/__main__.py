@@ -1,0 +1,25 @@
+"""Run the named benchmarks, or all of them."""
+
+import argparse
+import os
+import platform
+
+import numpy as np
+import pandas as pd
+
+from benchmarks import report
+
+BENCHMARKS = {
+    each.__name__: each for each in (report.tall, report.wide, report.small, report.kinds)
+}
+
+parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+parser.add_argument("names", nargs="*", metavar="name", help=", ".join(BENCHMARKS))
+names = parser.parse_args().names or list(BENCHMARKS)
+if unknown := set(names) - set(BENCHMARKS):
+    parser.error(f"no benchmark {', '.join(unknown)}; choose from {', '.join(BENCHMARKS)}")
+
+versions = f"Python {platform.python_version()}, NumPy {np.__version__}, pandas {pd.__version__}"
+print(f"{os.cpu_count()} cores, {versions}")
+for name in names:
+    BENCHMARKS[name]()

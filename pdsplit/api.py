@@ -1,0 +1,161 @@
+"""The public functions. Each is also a method of `df.split`."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any, Unpack
+
+import pandas as pd
+
+from pdsplit.arrays import Floats
+from pdsplit.feature import Feature
+from pdsplit.measure import Measure
+from pdsplit.measures import scores
+from pdsplit.measures.counts import Counts
+from pdsplit.options import BinsOption, Method, Options
+from pdsplit.results import Report, build_report
+from pdsplit.single import column_shares, count_feature
+
+
+def report(
+    data: Any,
+    target: Any = None,
+    *,
+    features: Hashable | Iterable[Hashable] | None = None,
+    positive: Any = None,
+    bins: BinsOption = None,
+    method: Method = "quantile",
+    special: Sequence[Any] | Mapping[Any, Any] | None = None,
+    weights: Any = None,
+    counts: Any = None,
+) -> Report:
+    """Rank the columns by what they say about the target, beyond chance.
+
+    Parameters
+    ----------
+    data
+        The frame, which is never changed.
+    target
+        A column's name, or a Series or array with a value per row. By default the last
+        column, if it has 2 to 20 values.
+    features
+        The columns to score. By default all but the target, the weights and the counts.
+    positive
+        The event class. With more than two classes, that class against the rest.
+    bins
+        A number of bins, a list of edges, a list of level groups, or a dict of those by feature.
+    method
+        `"quantile"` for bins of about equal rows, or `"width"` for equal widths.
+    special
+        Values that each get their own bin: a list, or a dict by feature.
+    weights
+        A column of sampling weights.
+    counts
+        A column saying how many rows each row stands for.
+
+    Examples
+    --------
+    >>> datasets.weather().split.report("play").select()
+    ['weather']
+    """
+    options = {"positive": positive, "bins": bins, "method": method, "special": special}
+    return build_report(data, target, features, options | {"weights": weights, "counts": counts})
+
+
+def entropy(
+    data: Any, column: Hashable = None, target: Any = None, **options: Unpack[Options]
+) -> Measure:
+    """The entropy in bits of a column's bins or, with no column, of the target.
+
+    >>> round(datasets.buy_computer().split.entropy(), 4)
+    0.9403
+    """
+    shares, name = column_shares(data, column, target, options)
+    return Measure(float(scores.entropy(shares)), f" bits: entropy of {name}")
+
+
+def gini(
+    data: Any, column: Hashable = None, target: Any = None, **options: Unpack[Options]
+) -> Measure:
+    """The Gini impurity of a column's bins or, with no column, of the target.
+
+    >>> round(datasets.buy_computer().split.gini(), 4)
+    0.4592
+    """
+    shares, name = column_shares(data, column, target, options)
+    return Measure(float(scores.gini(shares)), f": Gini impurity of {name}")
+
+
+def info_gain(
+    data: Any, feature: Hashable, target: Any = None, **options: Unpack[Options]
+) -> Measure:
+    """The bits of the target's entropy that the feature removes.
+
+    >>> round(datasets.buy_computer().split.info_gain("age"), 4)
+    0.2467
+    """
+    return _measure(scores.info_gain, " bits: information gain", data, feature, target, options)
+
+
+def gain_ratio(
+    data: Any, feature: Hashable, target: Any = None, **options: Unpack[Options]
+) -> Measure:
+    """Information gain over the entropy of the feature's own bins.
+
+    >>> round(datasets.buy_computer().split.gain_ratio("age"), 4)
+    0.1564
+    """
+    return _measure(scores.gain_ratio, ": gain ratio", data, feature, target, options)
+
+
+def gini_gain(
+    data: Any, feature: Hashable, target: Any = None, **options: Unpack[Options]
+) -> Measure:
+    """The target's Gini impurity that the feature removes.
+
+    >>> round(datasets.buy_computer().split.gini_gain("age"), 4)
+    0.1163
+    """
+    return _measure(scores.gini_gain, ": Gini gain", data, feature, target, options)
+
+
+def lift(data: Any, feature: Hashable, target: Any = None, **options: Unpack[Options]) -> Measure:
+    """The highest event rate of a bin over the overall rate. It needs two classes.
+
+    >>> round(datasets.buy_computer().split.lift("age"), 4)
+    1.5556
+    """
+    return _measure(scores.lift, ": lift", data, feature, target, options)
+
+
+def iv(data: Any, feature: Hashable, target: Any = None, **options: Unpack[Options]) -> Measure:
+    """Information value. It needs two classes.
+
+    >>> round(datasets.buy_computer().split.iv("age", "buy_computer"), 4)
+    2.0358
+    """
+    return _measure(scores.iv, ": information value", data, feature, target, options)
+
+
+def woe(
+    data: Any, feature: Hashable, target: Any = None, **options: Unpack[Options]
+) -> "pd.Series[float]":
+    """Each bin's weight of evidence, ln(event share / non-event share). It needs two classes.
+
+    >>> datasets.weather().split.woe("weather").round(4).to_dict()
+    {'rainy': -1.6376, 'sunny': 1.7636}
+    """
+    column, _, chosen = count_feature(data, feature, target, options, binary_for="woe")
+    return Feature(column, chosen).table["woe"].rename(f"WoE of {chosen}")
+
+
+def _measure(
+    formula: Callable[[Counts], Floats],
+    caption: str,
+    data: Any,
+    feature: Hashable,
+    target: Any,
+    options: Options,
+) -> Measure:
+    binary_for = formula.__name__ if formula in scores.TWO_CLASSES else None
+    _, binned, chosen = count_feature(data, feature, target, options, binary_for)
+    about = chosen if binary_for or options.get("positive") is not None else chosen.name
+    return Measure(float(formula(binned.tally.counts)), f"{caption} of {feature} about {about}")

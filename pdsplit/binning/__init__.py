@@ -1,0 +1,1 @@
+"""Choose bins from a column's summary, and assign numbers to them."""

@@ -1,0 +1,61 @@
+"""The two loops that touch every row: find its bin, and count it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pdsplit.arrays import Codes, Floats
+from pdsplit.binning.spread import BLOCK
+
+_COMPARED_EDGES = 120  # up to here, comparing with every edge beats a binary search
+
+
+def code_type(slots: int) -> type[np.integer]:
+    """The narrowest integer that numbers so many slots."""
+    return np.uint8 if slots <= 1 << 8 else np.uint16 if slots <= 1 << 16 else np.int64
+
+
+def assign(numbers: Floats, edges: Sequence[float], specials: Sequence[float], nan: int) -> Codes:
+    """Each number's slot: its interval, or after those its special value, or `nan`.
+
+    Comparisons are made in the column's own precision, as `column >= edge` is in pandas.
+    """
+    cuts = _like(numbers, edges)
+    codes = np.empty(len(numbers), code_type(nan + 2))
+    step = BLOCK if len(cuts) < 16 else BLOCK // 8
+    for start in range(0, len(numbers), step):
+        block, out = numbers[start : start + step], codes[start : start + step]
+        if len(cuts) <= _COMPARED_EDGES:
+            np.add.reduce((block >= cuts[:, None]).view(np.uint8), dtype=out.dtype, out=out)
+        else:
+            out[:] = cuts.searchsorted(block, side="right")
+        if specials:
+            for slot, special in enumerate(_like(numbers, specials), len(cuts) + 1):
+                np.putmask(out, block == special, slot)
+        if (missing := block != block).any():
+            np.maximum(out, missing.view(np.uint8) * out.dtype.type(nan), out=out)
+    return codes
+
+
+def _like(numbers: Floats, points: Sequence[float]) -> Floats:
+    if numbers.dtype == float:
+        return np.array(points, float)
+    with np.errstate(over="ignore"):
+        return np.array(points, numbers.dtype)
+
+
+def count_cells(cells: Codes, length: int, weights: Floats | None) -> Floats:
+    """How many rows, or how much weight, each cell holds."""
+    if len(cells) <= BLOCK or length > BLOCK:
+        return np.bincount(cells, weights, length).astype(float, copy=False)
+    if weights is None and cells.dtype == np.uint8:
+        # Read as pairs, bytes take half the steps. The pair table's margins are the counts.
+        even = len(cells) & ~1
+        pairs = count_cells(cells[:even].view(np.uint16), length * 256, None).reshape(-1, 256)
+        odd_one = np.bincount(cells[even:], minlength=length)
+        return pairs.sum(axis=0)[:length] + pairs.sum(axis=1) + odd_one  # type: ignore[no-any-return]
+    total = np.zeros(length)
+    for start in range(0, len(cells), BLOCK):
+        block = slice(start, start + BLOCK)
+        total += np.bincount(cells[block], None if weights is None else weights[block], length)
+    return total

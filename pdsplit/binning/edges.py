@@ -1,0 +1,180 @@
+"""Edges chosen without looking at the target: equal rows, or equal widths."""
+
+import heapq
+import math
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+
+from pdsplit.arrays import Floats
+from pdsplit.binning.spread import Spread
+
+# Given (low, high, near): the roundest point above `low` and not above `high`.
+Rounder = Callable[[float, float, float], float]
+
+DEFAULT_BINS = 10
+_ROWS_PER_BIN = 20
+_SLACK = 1 / 20  # of a bin, that an edge may move to become rounder
+
+
+def default_bins(spread: Spread) -> int:
+    """Ten bins, or fewer for a column of many values and few rows."""
+    if len(spread) <= DEFAULT_BINS or len(spread) >= DEFAULT_BINS * _ROWS_PER_BIN:
+        return DEFAULT_BINS
+    return min(max(int(spread.rows.sum()) // _ROWS_PER_BIN, 2), DEFAULT_BINS)
+
+
+def shortest_decimal(low: float, high: float, near: float) -> float:
+    """The number in (low, high] with the fewest digits; of several, the nearest to `near`.
+
+    >>> shortest_decimal(0.291, 0.312, 0.295), shortest_decimal(1210, 1480, 1390)
+    (0.3, 1400)
+    """
+    if high - low == math.inf:
+        return _beside_infinity(low, high)
+    # A step above the interval's width has at most one multiple inside, and the next has some.
+    digits = -math.floor(math.log10(high - low))
+    centre = low / 2 + high / 2
+    if digits > -307:
+        for places, point in (
+            (digits - 1, centre),
+            (digits - 1, high),
+            (digits, near),
+            (digits, centre),
+            (digits, high),
+        ):
+            if low < (rounded := round(point, places)) <= high:
+                return rounded + 0  # never -0.0
+    return high
+
+
+def _beside_infinity(low: float, high: float) -> float:
+    if low < 0 <= high:
+        return 0.0
+    if high < math.inf:
+        return high
+    above = min(2 * low + 1, float(np.finfo(float).max))
+    return shortest_decimal(low, above, low) if above > low else high
+
+
+def edges_before(spread: Spread, cells: list[int], rounder: Rounder) -> list[float]:
+    """Round edges in the gaps just below the given cells."""
+    gaps = ((spread.high.item(cell - 1), spread.low.item(cell)) for cell in cells)
+    return [rounder(low, high, low / 2 + high / 2) for low, high in gaps]
+
+
+def quantile_edges(spread: Spread, bins: int, rounder: Rounder) -> list[float]:
+    """At most `bins` bins of about equal rows, where a value that fills a bin has its own."""
+    if len(spread) <= bins:
+        return edges_before(spread, list(range(1, len(spread))), rounder)
+    runs = _runs(spread.rows, bins)
+    if len(runs) == 1:
+        return _equal_rows(spread, bins, rounder)
+    edges = edges_before(spread, [start for start, _, _ in runs[1:]], rounder)
+    for start, stop, parts in runs:
+        if parts > 1:
+            edges += _equal_rows(spread[start:stop], parts, rounder)
+    return sorted(edges)
+
+
+def _equal_rows(spread: Spread, bins: int, rounder: Rounder) -> list[float]:
+    # Gap i lies above cell i and has below[i] rows under it.
+    below = spread.rows.cumsum()
+    size, last = below.item(-1) / bins, len(below) - 2
+    ideal = np.arange(1, bins) * size
+    found = below.searchsorted(ideal + np.array([[-_SLACK], [0], [_SLACK]]) * size).tolist()
+    low, high, rows = spread.high.item, spread.low.item, below.item
+    edges, taken = [], -1
+    for rank, first, gap, stop in zip(ideal.tolist(), *found, strict=True):
+        if gap > last or (gap and rank - rows(gap - 1) <= rows(gap) - rank):
+            gap -= 1
+        if gap > taken:
+            first, taken = max(min(first, gap), taken + 1), max(stop - 1, gap)
+            edges.append(rounder(high(first), low(taken + 1), high(gap) / 2 + low(gap + 1) / 2))
+    return edges
+
+
+def _heavy_cells(rows: Floats, bins: int) -> list[int]:
+    """The cells that alone fill a bin, once heavier ones have taken theirs."""
+    left = float(rows.sum())
+    if rows.max() * bins < left:
+        return []
+    # Ties go to the lower cell, whatever the partition routine does with them.
+    least = np.sort(rows)[-min(bins, len(rows))]
+    candidates = (rows >= least).nonzero()[0]
+    heavy: list[int] = []
+    bounds = {0, len(rows)}
+    for cell in candidates[(-rows[candidates]).argsort(kind="stable")][:bins].tolist():
+        if rows[cell] * (bins - len(heavy)) < left:
+            break
+        if len(bounds | {cell, cell + 1}) - 1 <= bins:
+            bounds |= {cell, cell + 1}
+            heavy.append(cell)
+            left -= rows[cell]
+    return heavy
+
+
+def _runs(rows: Floats, bins: int) -> list[tuple[int, int, int]]:
+    """Cut the cells around the heavy ones, as (start, stop, bins to share)."""
+    heavy = _heavy_cells(rows, bins)
+    if not heavy:
+        return [(0, len(rows), bins)]
+    runs = list(pairwise(sorted({0, len(rows), *heavy, *(cell + 1 for cell in heavy)})))
+    totals = np.add.reduceat(rows, [start for start, _ in runs]).tolist()
+    parts = [1] * len(runs)
+    fullest = [(-totals[run], run) for run, (start, stop) in enumerate(runs) if stop - start > 1]
+    heapq.heapify(fullest)
+    for _ in range(bins - len(runs)):
+        _, run = heapq.heappop(fullest)
+        parts[run] += 1
+        if parts[run] < runs[run][1] - runs[run][0]:
+            heapq.heappush(fullest, (-totals[run] / parts[run], run))
+    return [(start, stop, count) for (start, stop), count in zip(runs, parts, strict=True)]
+
+
+def crowded_cells(spread: Spread, bins: int) -> list[int]:
+    """The histogram cells that hold too many rows to place edges by."""
+    several = spread.low < spread.high
+    heavy = [cell for cell in _heavy_cells(spread.rows, bins) if not several[cell]]
+    shared = spread.rows.sum() - spread.rows[heavy].sum()
+    # Many bins settle for coarser cells, because each refinement scans the column.
+    most = max(shared / max(bins - len(heavy), 1) * 2 * _SLACK, shared / max(2 * bins, 100), 1)
+    crowded: list[int] = (several & (spread.rows > most)).nonzero()[0].tolist()
+    return crowded
+
+
+def width_edges(spread: Spread, bins: int, rounder: Rounder) -> list[float]:
+    """Bins of equal width, with edges rounded only as far as that moves no row to speak of."""
+    finite = spread[np.isfinite(spread.low)]
+    if len(spread) <= bins or len(finite) < 2:
+        return quantile_edges(spread, bins, rounder)
+    least, most = finite.low.item(0), finite.high.item(-1)
+    width = most / bins - least / bins
+    edges = set()
+    for step in range(1, bins):
+        ideal = min(least * (1 - step / bins) + most * (step / bins), most)
+        ideal = float(f"{ideal:.15g}") if width > abs(ideal) * 1e-12 else ideal
+        cell = min(max(int(finite.high.searchsorted(ideal)), 1), len(finite) - 1)
+        low, high = finite.high.item(cell - 1), finite.low.item(cell)
+        slack = width * _SLACK
+        if not low < ideal <= high:
+            low, high, slack = least, most, width / 1000
+        low, high = max(low, ideal - slack), min(high, ideal + slack)
+        edges.add(rounder(low, high, ideal) if low < high else ideal)
+    return sorted(edges)
+
+
+def lone_values(spread: Spread, edges: list[float]) -> dict[int, float]:
+    """The bins that hold a single value, with that value."""
+    bounds = [0, *spread.high.searchsorted(edges).tolist(), len(spread)]
+    return {
+        index: spread.low.item(start)
+        for index, (start, stop) in enumerate(pairwise(bounds))
+        if stop - start == 1
+        and spread.low[start] == spread.high[start]
+        and (stop == len(spread) or spread.low[stop] >= edges[index])
+    }
+
+
+BLIND_METHODS = {"quantile": quantile_edges, "width": width_edges}

@@ -1,0 +1,1 @@
+"""Scores, chance and verdicts, as functions of count tables."""

@@ -1,0 +1,55 @@
+"""Signs that a feature is too good to be true. The last two apply to two classes."""
+
+from itertools import accumulate
+
+import numpy as np
+
+from pdsplit.arrays import Floats, ratio
+from pdsplit.measures.counts import Counts
+from pdsplit.measures.scores import entropy, info_gain
+
+LEAK_SIGNAL = 0.9
+_PURITY = 0.99
+_PURE_ROWS = 30
+_THRESHOLD_ROWS = 10  # of each class; fewer are often separable by luck
+_RARER = 0.55  # in a nearly balanced target, either class counts as the rarer
+
+
+def separating_edge(cells: Floats) -> int | None:
+    """The edge between ordered bins that nearly separates two classes, if there is one."""
+    # Plain Python, because this runs once per feature on a handful of bins.
+    others, events = (list(accumulate(column)) for column in cells.T.tolist())
+    if not (others[-1] and events[-1]):
+        return None
+    gaps = [abs(o / others[-1] - e / events[-1]) for o, e in zip(others, events, strict=True)]
+    widest = max(gaps)
+    return gaps.index(widest) if widest >= min(0.7, 0.9 - 1 / len(gaps)) and widest else None
+
+
+def threshold_leak(cells: Floats, rows: Floats) -> float:
+    """The share of entropy that the best threshold explains, if that is suspect; else 0."""
+    if rows.sum(axis=0).min() < _THRESHOLD_ROWS:
+        return 0.0
+    below = cells.cumsum(axis=0)
+    halves = Counts(np.stack([below, np.maximum(below[-1] - below, 0)], axis=1))
+    explained = float(info_gain(halves).max() / entropy(halves.class_shares[0]))
+    return explained if explained >= LEAK_SIGNAL else 0.0
+
+
+def pure_leak(counts: Counts) -> float:
+    """The share of the rarer class that lies in levels of its own, if suspect; else 0."""
+    rows = counts.effective
+    # A level of a few rows is pure by luck: count only those that no shuffle would give.
+    unlikely = rows.cells * np.log(rows.class_shares) < np.log(0.01 / rows.bins)
+    pure = (counts.rates >= _PURITY) & unlikely & (counts.class_shares <= _RARER)
+    share = (counts.within_class * pure).sum(axis=0)
+    suspect = (share >= 0.5) & ((rows.cells * pure).sum(axis=0) >= _PURE_ROWS - 1e-6)
+    return float((share * suspect).max())
+
+
+def filled_leak(counts: Counts) -> float:
+    """Like `pure_leak`, for a table of (filled in, not), where the commoner class counts too."""
+    absent = counts.effective.by_bin[0] * counts.effective.class_shares
+    alone = (counts.cells[0, ::-1] == 0) & (absent[::-1] >= _PURE_ROWS)
+    share = float(ratio(counts.cells[0] * alone, counts.by_class).max())
+    return max(pure_leak(counts), share if share >= 0.5 else 0.0)

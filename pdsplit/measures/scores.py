@@ -1,0 +1,157 @@
+"""The measures. Each takes one table or a stack, and reads like its formula."""
+
+import numpy as np
+from scipy.special import betaincinv, entr, xlogy
+
+from pdsplit.arrays import Floats, Mask, ratio
+from pdsplit.measures.counts import Counts
+
+LN2 = float(np.log(2))
+EMPTY_CELL_SHARE = 0.01
+
+
+def entropy(shares: Floats) -> Floats:
+    """Bits needed to name a row's group, along the last axis."""
+    bits: Floats = np.abs(entr(shares).sum(axis=-1)) / LN2
+    return bits
+
+
+def gini(shares: Floats) -> Floats:
+    """The chance that two rows fall in different groups, along the last axis."""
+    impurity: Floats = (shares * (1 - shares)).sum(axis=-1)
+    return impurity
+
+
+def info_gain(counts: Counts) -> Floats:
+    """Bits of the target's entropy that knowing the bin removes."""
+    # As a sum of log ratios, an uninformative table gives exactly 0.
+    surprise = ratio(counts.rates, counts.class_shares[..., None, :])
+    nats = ratio(xlogy(counts.cells, surprise).sum(axis=(-2, -1)), counts.total)
+    bits: Floats = np.maximum(nats, 0.0) / LN2
+    return bits
+
+
+def split_info(counts: Counts) -> Floats:
+    """Bits spent on telling the bins apart."""
+    return entropy(counts.bin_shares)
+
+
+def gain_ratio(counts: Counts) -> Floats:
+    """Information gain per bit spent on telling the bins apart."""
+    return ratio(info_gain(counts), split_info(counts))
+
+
+def symmetric_uncertainty(counts: Counts) -> Floats:
+    """Information gain over the mean of the two entropies."""
+    return ratio(2 * info_gain(counts), split_info(counts) + entropy(counts.class_shares))
+
+
+def gini_split(counts: Counts) -> Floats:
+    """The bins' Gini impurity, weighted by rows."""
+    impurity: Floats = (counts.bin_shares * gini(counts.rates)).sum(axis=-1)
+    return impurity
+
+
+def gini_gain(counts: Counts) -> Floats:
+    """The Gini impurity that knowing the bin removes."""
+    # Equal to Gini(Y) - gini_split, in a form that rounding cannot make negative.
+    spread = ((counts.rates - counts.class_shares[..., None, :]) ** 2).sum(axis=-1)
+    gain: Floats = (counts.bin_shares * spread).sum(axis=-1)
+    return gain
+
+
+def chi2(counts: Counts) -> Floats:
+    """Pearson's statistic, on effective rows."""
+    statistic: Floats = (counts.effective.residuals**2).sum(axis=(-2, -1))
+    return statistic * (counts.bins > 1)
+
+
+def cramers_v(counts: Counts) -> Floats:
+    """Pearson's statistic scaled to run from 0 to 1."""
+    freedom = np.minimum(counts.bins, counts.cells.shape[-1]) - 1
+    statistic = (counts.residuals**2).sum(axis=(-2, -1)) * (freedom > 0)
+    return np.sqrt(ratio(statistic, counts.total * freedom))
+
+
+def bin_lift(counts: Counts) -> Floats:
+    """Each bin's event rate over the overall rate."""
+    return ratio(counts.rates[..., 1], counts.class_shares[..., None, 1])
+
+
+def lift(counts: Counts) -> Floats:
+    """The highest event rate of a bin over the overall rate."""
+    highest: Floats = bin_lift(counts).max(axis=-1)
+    return highest
+
+
+def has_empty_cell(counts: Counts) -> Mask:
+    """The bins that hold one class only, where the empty-cell rule applies."""
+    return (counts.cells[..., 0] == 0) != (counts.cells[..., 1] == 0)  # type: ignore[no-any-return]
+
+
+def woe_shares(counts: Counts) -> Floats:
+    """Each bin's share of each class, with an empty cell counted as one row at most."""
+    shares = counts.within_class
+    one_row = np.minimum(ratio(counts.row_weight, counts.by_class), EMPTY_CELL_SHARE)
+    return np.where(shares > 0, shares, np.minimum(one_row[..., None, :], shares[..., ::-1]))
+
+
+def woe(counts: Counts) -> Floats:
+    """Each bin's weight of evidence: ln(event share / non-event share)."""
+    shares = woe_shares(counts)
+    odds = ratio(shares[..., 1], shares[..., 0])
+    return np.log(np.where(odds > 0, odds, 1.0))
+
+
+def bin_iv(counts: Counts) -> Floats:
+    """Each bin's part of the information value."""
+    shares = woe_shares(counts)
+    return (shares[..., 1] - shares[..., 0]) * woe(counts)
+
+
+def iv(counts: Counts) -> Floats:
+    """Information value."""
+    value: Floats = bin_iv(counts).sum(axis=-1)
+    return value
+
+
+def ks(counts: Counts) -> Floats:
+    """The widest gap between the classes' cumulative shares, with bins ordered by rate."""
+    gap: Floats = np.abs(counts.within_class[..., 1] - counts.within_class[..., 0]).sum(axis=-1)
+    return gap / 2
+
+
+def auc(counts: Counts) -> Floats:
+    """The area under the ROC curve of a score that is the bin's event rate."""
+    order = counts.rates[..., 1].argsort(axis=-1)
+    others = np.take_along_axis(counts.within_class[..., 0], order, axis=-1)
+    events = np.take_along_axis(counts.within_class[..., 1], order, axis=-1)
+    area: Floats = (events * (others.cumsum(axis=-1) - others / 2)).sum(axis=-1)
+    return area
+
+
+def rate_interval(counts: Counts) -> tuple[Floats, Floats]:
+    """The exact (Clopper-Pearson) 95% interval of each bin's event rate, for one table."""
+    others, events = counts.effective.cells.T
+    low = np.where(events > 0, betaincinv(events + (events == 0), others + 1, 0.025), 0.0)
+    high = np.where(others > 0, betaincinv(events + 1, others + (others == 0), 0.975), 1.0)
+    odds_scale = counts.row_weight[1] / counts.row_weight[0]
+    return scale_odds(low, odds_scale), scale_odds(high, odds_scale)
+
+
+def scale_odds(rate: Floats, factor: Floats) -> Floats:
+    """The rate whose odds are `factor` times those of `rate`."""
+    return ratio(rate * factor, rate * factor + 1 - rate)
+
+
+ANY_TARGET = (
+    info_gain,
+    gain_ratio,
+    split_info,
+    gini_gain,
+    gini_split,
+    symmetric_uncertainty,
+    chi2,
+    cramers_v,
+)
+TWO_CLASSES = (iv, lift, ks, auc)

@@ -1,0 +1,85 @@
+"""What a column's dtype says, and its distinct cells as text."""
+
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from pdsplit.arrays import Codes, Values
+
+Form = Literal["number", "date", "duration", "flag", "category", "text", "other"]
+
+_NUMPY_FORMS: dict[str, Form] = {
+    **dict.fromkeys("iuf", "number"),
+    **dict.fromkeys("OUST", "text"),
+    "b": "flag",
+    "M": "date",
+    "m": "duration",
+}
+_ONE_TYPE = {"string", "boolean", "integer", "floating", "date", "decimal", "empty"}
+
+
+class UnreadableError(ValueError):
+    """Cells that cannot be read the way a column needs. The message says what they are."""
+
+
+def form_of(dtype: Any) -> Form:
+    """How a column of this dtype is read."""
+    if isinstance(dtype, np.dtype):
+        return _NUMPY_FORMS.get(dtype.kind, "other")
+    if isinstance(dtype, pd.CategoricalDtype):
+        return "category"
+    if isinstance(dtype, pd.PeriodDtype):
+        return "date"
+    if isinstance(dtype, pd.ArrowDtype):
+        import pyarrow as pa
+
+        if pa.types.is_dictionary(dtype.pyarrow_dtype):
+            return "category"
+        if pa.types.is_decimal(dtype.pyarrow_dtype):
+            return "number"
+        if pa.types.is_nested(dtype.pyarrow_dtype):
+            return "other"
+    return _NUMPY_FORMS.get(dtype.kind, "text")
+
+
+def values_of(column: "pd.Series[Any]") -> Values:
+    """A column's array, without a copy."""
+    dtype = column.dtype
+    if isinstance(dtype, np.dtype) and dtype.kind not in "Mm":
+        return column.values  # several times quicker than to_numpy
+    return np.asarray(column.array) if isinstance(dtype, pd.SparseDtype) else column.array
+
+
+def distinct(values: Values) -> tuple[Codes, list[str]]:
+    """The distinct cells as text, and each row's place among them, or -1 if it is null."""
+    if isinstance(values, pd.Categorical):
+        return values.codes, category_names(values.categories.tolist())
+    if isinstance(values, np.ndarray) and values.dtype == bool:
+        return values.view(np.int8), ["False", "True"]
+    if values.dtype == object and pd.api.types.infer_dtype(values) not in _ONE_TYPE:
+        # Hashing would merge 1, 1.0 and True, and keep whichever came first.
+        missing = np.asarray(pd.isna(values)).tolist()
+        texts = [None if gap else as_text(cell) for cell, gap in zip(values, missing, strict=True)]
+        values = np.array(texts, dtype=object)
+    if form_of(values.dtype) == "other":
+        raise UnreadableError(f"holds {values.dtype} cells")
+    codes, cells = pd.factorize(values) if isinstance(values, np.ndarray) else values.factorize()
+    if isinstance(values.dtype, pd.StringDtype):
+        return codes, np.asarray(cells).tolist()
+    return codes, [cell if type(cell) is str else as_text(cell) for cell in cells.tolist()]
+
+
+def as_text(cell: object) -> str:
+    """One cell as text. A whole float is spelled like the integer that it equals."""
+    if isinstance(cell, float | np.floating) and cell.is_integer() and abs(float(cell)) < 1e15:
+        return str(int(cell))
+    if pd.api.types.is_list_like(cell):
+        raise UnreadableError(f"holds {type(cell).__name__} cells")
+    return str(cell)
+
+
+def category_names(categories: list[Any]) -> list[str]:
+    """A distinct name for each category, even where 1 and "1" are both among them."""
+    names = [str(cell) if isinstance(cell, tuple) else as_text(cell) for cell in categories]
+    return names if len(set(names)) == len(names) else [repr(cell) for cell in categories]

@@ -1,0 +1,46 @@
+"""Which spellings of a text column are the same level, and which mean "missing"."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+MISSING = "(missing)"
+BLANKS = frozenset({"", "?", "n/a", "#n/a", "null", "nan", "<na>", MISSING})
+# Among numbers or dates these mean nothing either. Among words they may: NA is Namibia.
+NUMBER_BLANKS = BLANKS | {"na", "n.a.", "none", "nat", "-", "--", "\u2013", "\u2014", "."}
+_FLAGS = {"y", "n", "t", "f", "no"}
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """The rule that maps a cell's text to its level's key.
+
+    `"words"` trims and folds case, `"codes"` only trims, and `"exact"` does neither and has
+    no blanks. `"strays"` is for the words in a column of numbers. `kept` are blanks that the
+    user named as special values.
+    """
+
+    rule: Literal["words", "codes", "exact", "strays"] = "words"
+    kept: tuple[str, ...] = ()
+
+    def keys(self, texts: Iterable[str]) -> list[str | None]:
+        """Each text's key, or None if it is missing."""
+        if self.rule == "exact":
+            return list(texts)
+        blanks = (NUMBER_BLANKS if self.rule == "strays" else BLANKS).difference(self.kept)
+        if self.rule == "codes":
+            return [None if key.casefold() in blanks else key for key in map(str.strip, texts)]
+        folded = map(str.casefold, map(str.strip, texts))
+        return [None if key in blanks else key for key in folded]
+
+
+def spelling_of(texts: list[str], kept: tuple[str, ...]) -> Spelling:
+    """Case matters only in a column of short codes that is not a yes/no flag."""
+    codes = set()
+    for text in texts:
+        key = text.strip().casefold()
+        if key not in BLANKS:
+            if len(key) > 2:
+                return Spelling("words", kept)
+            codes.add(key)
+    return Spelling("words" if codes <= _FLAGS else "codes", kept)

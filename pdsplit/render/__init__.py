@@ -1,0 +1,1 @@
+"""Show and export results. Nothing here sees a row."""

@@ -1,0 +1,263 @@
+"""The two main charts: the ranking, and one feature's bins."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pdsplit.arrays import ratio
+from pdsplit.measures import scores, verdicts
+from pdsplit.measures.counts import Counts
+from pdsplit.messages import amount, percent, plural, require_choice
+from pdsplit.render import marks
+from pdsplit.render.marks import (
+    INK,
+    ROW,
+    WIDTH,
+    Spec,
+    along,
+    captions,
+    column_of_text,
+    layer,
+    pixels,
+)
+from pdsplit.render.text import MEASURES, number, share, shorten
+from pdsplit.tally.bins import Intervals
+from pdsplit.tally.column import Binned
+from pdsplit.tally.sums import Tally
+from pdsplit.tally.target import Target
+
+if TYPE_CHECKING:
+    from pdsplit.results import Report
+
+SHOWN_LEVELS = 30
+_TIP_NAME = 300
+_RANK_BARS = (182, 372)
+_ROW_BARS = (166, 216)
+_OUTCOME = (292, 424)
+
+
+def ranked_by(report: "Report", measure: str) -> pd.DataFrame:
+    """The ranking by a measure, with the part of each gain that is `luck`. The unfit stay last."""
+    table = report._ranking
+    require_choice("measure", measure, (name for name in MEASURES if name in table))
+    gain = report._scores["info_gain"]
+    luck = ratio(np.minimum(report._scores["chance_gain"], gain), gain)
+    place = {name: place for place, name in enumerate(report._columns)}
+    table = table.assign(luck=luck[[place[name] for name in table.index]])
+    if measure == "signal":
+        return table
+    unfit = table["verdict"].isin(verdicts.UNFIT).to_numpy()
+    return table.iloc[np.lexsort((-table[measure].to_numpy(), unfit))]
+
+
+def ranking_chart(report: "Report", measure: str, shown: pd.DataFrame) -> Spec:
+    """Bars for some rows of `ranked_by`, on a scale that every page shares."""
+    table = report._ranking
+    rule = {"iv": verdicts.IV_RULE, "lift": verdicts.LIFT_RULE}.get(measure)
+    start = 1.0 if measure == "lift" else 0.0
+    # An identifier's raw score would dwarf the rest, so its bar just runs to the end.
+    highest = table[measure][~table["verdict"].isin(verdicts.UNFIT)].max()
+    end = float(np.nanmax([highest, (rule or 0) * 1.1, start + 0.01]))
+    rows = []
+    for place, (name, row) in enumerate(zip(shown.index, shown.to_dict("records"), strict=True)):
+        value = start if np.isnan(row[measure]) else row[measure]
+        luck = (
+            0.0 if measure == "signal" else 1.0 if row["verdict"] in verdicts.UNFIT else row["luck"]
+        )
+        rows.append(
+            {
+                "y": (place + 0.5) * ROW,
+                "name": marks.fit(name, _RANK_BARS[0] - 12),
+                "value": value,
+                "real": value - (value - start) * luck,
+                "score": number(row[measure], 2 if measure == "lift" else 3),
+                "verdict": row["verdict"],
+                "colour": marks.VERDICT_COLOURS[row["verdict"]],
+                "tip": _feature_tip(name, row),
+            }
+        )
+
+    def bars(field: str, opacity: float) -> Spec:
+        x = along(field, (start, end), _RANK_BARS, {"tickCount": 3})
+        encoding = {"y": pixels("y"), "x": x, "x2": {"datum": start}, "color": marks.colour()}
+        return layer("rule", encoding, strokeWidth=ROW - 8, opacity=opacity)
+
+    plot = [bars("value", 0.3), bars("real", 1)]
+    title = {"signal": "signal: share of entropy explained, beyond chance"}.get(
+        measure, f"{MEASURES[measure]}; paler is chance" + (f", dashed is {rule:g}" if rule else "")
+    )
+    if rule:
+        plot.append(_reference(rule))
+    layers = [
+        column_of_text("name", _RANK_BARS[0] - 8, "right"),
+        {"layer": plot},
+        column_of_text("score", _RANK_BARS[1] + 44, "right", opacity=0.75),
+        column_of_text("verdict", _RANK_BARS[1] + 52, "left"),
+        captions((_RANK_BARS[0], -12, title)),
+    ]
+    return marks.chart(rows, layers, len(rows) * ROW)
+
+
+def _feature_tip(name: object, row: dict[Any, Any]) -> str:
+    values = " · ".join(
+        f"{title} {number(row[key])}" for key, title in MEASURES.items() if key in row
+    )
+    facts = f"{row['kind']} · {plural(row['bins'], 'bin')} · {share(row['missing'])} missing"
+    title = f"{shorten(name, _TIP_NAME)}: {row['verdict']}"
+    return "\n".join((title, shorten(row["reason"], 2 * _TIP_NAME), values, facts))
+
+
+def _reference(value: float) -> Spec:
+    """A dashed line across the plot."""
+    encoding = {"x": {"datum": value, "type": "quantitative"}}
+    return layer("rule", encoding, [{}], color=INK, strokeDash=[3, 3], opacity=0.7)
+
+
+class BinsChart(NamedTuple):
+    """A chart, and the slots that each of its rows stands for."""
+
+    spec: Spec
+    slots: list[list[int]]
+
+
+def bins_chart(binned: Binned, target: Target) -> BinsChart:
+    """A row per bin: its size as a bar, then its event rate, its mean or its mix of classes."""
+    labels, slots = _shown_bins(binned)
+    row_of = np.zeros(len(binned.tally), int)
+    for row, members in enumerate(slots):
+        row_of[members] = row
+    tally = binned.tally.merged(row_of, len(slots))
+    counts = tally.counts
+    gap = ROW / 2 if slots[0][0] < binned.bins.regular else 0  # sets missing and special bins apart
+    rows: list[Spec] = [
+        {
+            "y": (row + 0.5) * ROW + gap * (members[0] >= binned.bins.regular),
+            "name": marks.fit(label, _ROW_BARS[0] - 10),
+            "share": part,
+            "rows": f"{size:,.0f}" if size < 1e6 else f"{size / 1e6:.3g}M",
+            "colour": marks.BLUE if members[0] < binned.bins.regular else marks.ORANGE,
+            "tip": f"{shorten(label, _TIP_NAME)}\n{plural(size, 'row')}, {share(part)} of all",
+        }
+        for row, (label, members, size, part) in enumerate(
+            zip(labels, slots, tally.rows.tolist(), counts.bin_shares.tolist(), strict=True)
+        )
+    ]
+    height = rows[-1]["y"] + ROW / 2
+    sizes = {"y": pixels("y"), "x": along("share", (0, counts.bin_shares.max()), _ROW_BARS, None)}
+    layers = [
+        column_of_text("name", _ROW_BARS[0] - 8, "right"),
+        layer(
+            "rule", sizes | {"x2": {"datum": 0}}, color=marks.GREY, opacity=0.6, strokeWidth=ROW - 8
+        ),
+        column_of_text("rows", _OUTCOME[0] - 22, "right", opacity=0.75),
+        captions((_ROW_BARS[0], -12, "rows")),
+    ]
+    bottom = 22.0
+    sums = tally.target_sums
+    if target.binary:
+        layers += _event_rates(rows, counts)
+    elif sums is not None and np.isfinite(sums).all():
+        layers += _means(rows, tally)
+    else:
+        mix, key_height = _class_mix(rows, counts, target, height + 34)
+        layers, bottom = layers + mix, bottom + key_height + 6
+    return BinsChart(marks.chart(rows, layers, height, bottom=bottom), slots)
+
+
+def _shown_bins(binned: Binned) -> tuple[list[str], list[list[int]]]:
+    """Every bin, or for a long list the largest, with the others summed in one."""
+    bins, shown = binned.bins, binned.shown
+    labels = bins.labels
+    pooled = shown[shown < bins.missing]
+    if isinstance(bins, Intervals):
+        pooled = pooled[pooled >= bins.first_word]
+    rest = pooled[np.argsort(-binned.tally.rows[pooled], kind="stable")[SHOWN_LEVELS:]]
+    rest = rest if len(rest) > 1 else rest[:0]
+    rows = [(labels[slot], [slot]) for slot in np.setdiff1d(shown, rest).tolist()]
+    if len(rest):
+        before = sum(slots[0] <= rest.max() or slots[0] < bins.regular for _, slots in rows)
+        rows.insert(before, (f"({len(rest):,} other levels)", sorted(rest.tolist())))
+    return [label for label, _ in rows], [slots for _, slots in rows]
+
+
+def _event_rates(rows: list[Spec], counts: Counts) -> list[Spec]:
+    low, high = scores.rate_interval(counts)
+    overall = float(counts.class_shares[1])
+    found = np.array([counts.rates[:, 1], low, high, scores.bin_lift(counts), scores.woe(counts)])
+    for row, (rate, least, most, lift, woe) in zip(rows, found.T.tolist(), strict=True):
+        if row["share"]:
+            row |= {"value": rate, "low": least, "high": most, "text": share(rate)}
+            row["tip"] += (
+                f"\nevent rate {share(rate)} (95% interval {share(least)} to {share(most)})"
+            )
+            row["tip"] += f"\nlift {number(lift, 2)} · WoE {number(woe)}"
+    # The wide interval of a tiny bin may run off the end, rather than squash the others.
+    top = float(counts.rates[:, 1].max())
+    end = min(float(high[counts.by_bin > 0].max()), 1.5 * top)
+    title = f"event rate; dashed is {percent(overall)} overall"
+    return _dots(rows, (0, end), overall, title, {"format": "~%", "tickCount": 3})
+
+
+def _means(rows: list[Spec], tally: Tally) -> list[Spec]:
+    sums, sizes = tally.target_sums, tally.counts.by_bin
+    assert sums is not None
+    for row, total, size in zip(rows, sums.tolist(), sizes.tolist(), strict=True):
+        if size:
+            row |= dict.fromkeys(("value", "low", "high"), total / size) | {
+                "text": amount(total / size)
+            }
+            row["tip"] += f"\nmean {amount(total / size)}"
+    means = [row["value"] for row in rows if "value" in row]
+    overall, margin = float(sums.sum() / sizes.sum()), (max(means) - min(means)) / 12 or 1
+    axis = {"format": "~s" if max(map(abs, means)) >= 1e4 else "~g", "tickCount": 3}
+    title = f"mean; dashed is {amount(overall)} overall"
+    return _dots(rows, (min(means) - margin, max(means) + margin), overall, title, axis)
+
+
+def _dots(
+    rows: list[Spec], domain: tuple[float, float], overall: float, title: str, axis: Spec
+) -> list[Spec]:
+    for row in rows:
+        for field in ("value", "low", "high"):
+            row.setdefault(field, None)
+        row.setdefault("text", "")
+    common = {"y": pixels("y"), "color": marks.colour()}
+    interval = {"x": along("low", domain, _OUTCOME, axis), "x2": {"field": "high"}}
+    plot = [
+        layer("rule", common | interval, strokeWidth=3, opacity=0.45),
+        _reference(overall),
+        layer("circle", common | {"x": along("value", domain, _OUTCOME, axis)}, size=70, opacity=1),
+    ]
+    return [
+        {"layer": plot},
+        column_of_text("text", WIDTH - 2, "right"),
+        captions((_OUTCOME[0], -12, title)),
+    ]
+
+
+def _class_mix(
+    rows: list[Spec], counts: Counts, target: Target, key_top: float
+) -> tuple[list[Spec], float]:
+    """Stacked shares. Only the classes that this feature says most about get a colour."""
+    telling = np.argsort(-(counts.residuals**2).sum(axis=0), kind="stable")
+    named = np.sort(telling[: len(marks.CLASS_COLOURS)]).tolist()
+    key = list(zip((target.classes[which] for which in named), marks.CLASS_COLOURS, strict=False))
+    shares = counts.rates[:, named]
+    if others := len(target.classes) - len(named):
+        key.append((f"({others:,} more)", marks.GREY))
+        shares = np.column_stack([shares, counts.rates[:, telling[len(named) :]].sum(axis=1)])
+    pieces = []
+    for row, parts, rates in zip(rows, shares, counts.rates, strict=True):
+        ends = parts.cumsum().tolist()
+        for end, part, (_, fill) in zip(ends, parts.tolist(), key, strict=True):
+            if part:
+                pieces.append({"y": row["y"], "start": end - part, "end": end, "colour": fill})
+        for which in np.argsort(-rates, kind="stable")[:5]:
+            if rates[which]:
+                row["tip"] += f"\n{share(rates[which])} {shorten(target.classes[which], 60)}"
+    x = along("start", (0, 1), (_OUTCOME[0], WIDTH - 16), {"format": "%", "tickCount": 2})
+    encoding = {"y": pixels("y"), "x": x, "x2": {"field": "end"}, "color": marks.colour()}
+    legend, height = marks.legend(key, key_top)
+    bars = layer("rule", encoding, pieces, strokeWidth=ROW - 8)
+    return [bars, captions((_OUTCOME[0], -12, "share of each class")), *legend], height

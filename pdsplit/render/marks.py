@@ -1,0 +1,130 @@
+"""The pieces that every chart is built from, as Vega-Lite.
+
+Charts are lists of rows at fixed pixel positions, so nothing depends on measuring text. Users'
+names only ever go in data values, never in field names or expressions. Ink is `currentColor`,
+which follows the notebook's theme.
+"""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+from pdsplit.render.text import shorten
+
+Spec: TypeAlias = dict[str, Any]
+
+WIDTH = 480
+ROW = 22
+INK = "currentColor"
+BLUE, ORANGE, RED, GREY = "#2f81c4", "#e69f00", "#d55e00", "#9a9a9a"
+# After Okabe and Ito: told apart by colour-blind readers, and visible on white and on black.
+CLASS_COLOURS = [BLUE, ORANGE, "#009e73", "#cc79a7", "#8ccbee", RED, "#d9cf3c"]
+VERDICT_COLOURS = {
+    "suspect": RED,
+    "keep": BLUE,
+    "weak": "#8ccbee",
+    "unproven": ORANGE,
+    "noise": GREY,
+    "identifier": "#cc79a7",
+    "constant": GREY,
+    "unusable": GREY,
+}
+_LETTER = 6.4  # pixels, on average
+_CONFIG = {
+    "font": "Helvetica Neue, Helvetica, Arial, sans-serif",
+    "view": {"stroke": None},
+    "text": {"color": INK, "fontSize": 12, "baseline": "middle", "aria": False},
+    "axis": {
+        **dict.fromkeys(("labelColor", "titleColor", "gridColor"), INK),
+        **{"domain": False, "ticks": False, "gridOpacity": 0.12, "labelOpacity": 0.75},
+        **{"labelFontSize": 11, "labelPadding": 4, "title": None, "tickCount": 4, "aria": False},
+    },
+}
+
+
+def pixels(field: str) -> Spec:
+    """A position channel whose field is already in pixels."""
+    return {"field": field, "type": "quantitative", "scale": None}
+
+
+def along(field: str, domain: Sequence[float], span: Sequence[float], axis: Spec | None) -> Spec:
+    """A position channel that maps `domain` onto a `span` of pixels."""
+    scale = {
+        "domain": list(domain),
+        "range": list(span),
+        "nice": False,
+        "zero": False,
+        "clamp": True,
+    }
+    return {"field": field, "type": "quantitative", "scale": scale, "axis": axis, "stack": None}
+
+
+def colour(field: str = "colour") -> Spec:
+    """A colour channel whose field is already a colour."""
+    return {"field": field, "type": "nominal", "scale": None}
+
+
+def layer(mark: str, encoding: Spec, values: list[Spec] | None = None, **style: Any) -> Spec:
+    """One mark, on the chart's rows unless it has `values` of its own."""
+    own = {} if values is None else {"data": {"values": values}}
+    return {"mark": {"type": mark, "aria": False, **style}, "encoding": encoding, **own}
+
+
+def column_of_text(field: str, x: float, align: str, **style: Any) -> Spec:
+    """A field of each row, written in a column."""
+    encoding = {"y": pixels("y"), "x": {"value": x}, "text": {"field": field, "type": "nominal"}}
+    return layer("text", encoding, align=align, **style)
+
+
+def captions(*placed: tuple[float, float, str], align: str = "left") -> Spec:
+    """Small texts at (x, y)."""
+    values = [{"x": x, "y": y, "text": text} for x, y, text in placed]
+    encoding = {"x": pixels("x"), "y": pixels("y"), "text": {"field": "text", "type": "nominal"}}
+    return layer("text", encoding, values, align=align, fontSize=11, opacity=0.75)
+
+
+def legend(entries: Sequence[tuple[object, str]], top: float) -> tuple[list[Spec], float]:
+    """Layers that name colours, three to a line, and the height that they take."""
+    step = WIDTH / 3 - 4
+    placed = [(14 + place % 3 * step, top + place // 3 * 17) for place in range(len(entries))]
+    dots = [
+        {"x": x, "y": y, "colour": fill} for (x, y), (_, fill) in zip(placed, entries, strict=True)
+    ]
+    names = [
+        (x + 10, y, fit(name, step - 12)) for (x, y), (name, _) in zip(placed, entries, strict=True)
+    ]
+    encoding = {"x": pixels("x"), "y": pixels("y"), "color": colour()}
+    return [layer("square", encoding, dots, size=100, opacity=1), captions(*names)], placed[-1][
+        1
+    ] - top + 17
+
+
+def fit(name: object, room: float) -> str:
+    """A name shortened to about so many pixels."""
+    letters = int(room / _LETTER)
+    short = shorten(name, letters)
+    broad = sum(letter.isupper() + (letter in "mwMW@%") for letter in short) * 0.35
+    return (
+        shorten(name, int(letters * letters / (letters + broad)))
+        if len(short) + broad > letters
+        else short
+    )
+
+
+def chart(
+    rows: list[Spec], layers: list[Spec], height: float, top: float = 24, bottom: float = 22
+) -> Spec:
+    """A whole chart. Each row has a `y`, and a `tip` shown anywhere along it."""
+    band = {"y": pixels("y"), "x": {"value": 0}, "x2": {"value": WIDTH}}
+    tips = {channel: {"field": "tip", "type": "nominal"} for channel in ("tooltip", "description")}
+    targets = layer("rule", band | tips, color=BLUE, strokeWidth=ROW, strokeOpacity=0, aria=True)
+    return {
+        "data": {"values": rows},
+        "layer": [*layers, {**targets, "name": "pick"}],
+        "resolve": {"scale": {"x": "independent", "color": "independent"}},
+        "width": WIDTH,
+        "height": max(height, 1),
+        "autosize": {"type": "none"},
+        "padding": {"left": 0, "right": 0, "top": top, "bottom": bottom},
+        "background": "transparent",
+        "config": _CONFIG,
+    }

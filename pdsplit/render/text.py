@@ -1,0 +1,151 @@
+"""Results as plain text, and the formatted cells that the HTML tables share."""
+
+import math
+import textwrap
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import pandas as pd
+
+from pdsplit.measures.verdicts import TIERS
+from pdsplit.messages import amount, percent, plural
+
+if TYPE_CHECKING:
+    from pdsplit.results import Report
+
+MEASURES = {
+    "signal": "signal",
+    "iv": "IV",
+    "info_gain": "information gain",
+    "gain_ratio": "gain ratio",
+    "gini_gain": "Gini gain",
+    "lift": "lift",
+}
+SHOWN_ROWS = 30
+SHOWN_NOTES = 12
+_LINE = 100
+
+
+class Cells(NamedTuple):
+    """A table of strings, whose first `words` columns are text and the rest numbers."""
+
+    header: list[str]
+    rows: list[list[str]]
+    words: int
+    left_out: int = 0
+
+
+def width(text: str) -> int:
+    """The columns that a text takes in a terminal."""
+    if text.isascii():
+        return len(text)
+    wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
+    return len(text) + wide - sum(unicodedata.combining(letter) > 0 for letter in text)
+
+
+def shorten(name: object, most: int) -> str:
+    """A name on one line of `most` columns. The middle goes: names often differ at the end."""
+    text = "".join(letter if letter.isprintable() else " " for letter in str(name))
+    kept = min(len(text), most)
+    short = text
+    while width(short) > most:
+        kept -= 1
+        short = f"{text[: kept - kept // 3]}…{text[len(text) - kept // 3 :]}"
+    return short
+
+
+def number(value: float, places: int = 3) -> str:
+    """A score with fixed places, and a dash for none."""
+    return "-" if math.isnan(value) else f"{round(value, places) + 0.0:,.{places}f}"
+
+
+def share(value: float) -> str:
+    """A share in a table's column."""
+    return "-" if math.isnan(value) else f"{value:.1%}" if not 0 < value < 0.001 else percent(value)
+
+
+def headline(report: "Report") -> str:
+    """What was measured: `Churn = Yes · 7,043 rows · 26.5% events`."""
+    study = report._study
+    sizes = study.class_sizes
+    classes = (
+        f"{share(sizes[1] / sum(sizes))} events" if len(sizes) == 2 else f"{len(sizes)} classes"
+    )
+    weighted = "" if study.design.weights is None else f" · weighted by {study.design.weights}"
+    return f"{study.target} · {plural(report.rows, 'row')} · {classes}{weighted}"
+
+
+def verdict_counts(report: "Report") -> dict[str, int]:
+    """How many features got each verdict, in ranking order."""
+    found = Counter(report._ranking["verdict"].tolist())
+    return {verdict: found[verdict] for verdict in TIERS if found[verdict]}
+
+
+def ranking_cells(table: pd.DataFrame, most: int | None = SHOWN_ROWS) -> Cells:
+    """The ranking's main columns."""
+    measures = [name for name in MEASURES if name in table]
+    shown = table.iloc[:most]
+    rows = [
+        [str(name), row["verdict"], *(number(row[key]) for key in measures), f"{row['bins']:,}"]
+        for name, row in zip(shown.index, shown.to_dict("records"), strict=True)
+    ]
+    return Cells(["feature", "verdict", *measures, "bins"], rows, 2, len(table) - len(shown))
+
+
+def bin_cells(table: pd.DataFrame, most: int | None = 2 * SHOWN_ROWS) -> Cells:
+    """A bin table. With two classes or a mean, the class counts would only repeat the rest."""
+    formats: dict[Any, Any] = {"rows": "{:,}".format, "weight": amount, "share": share}
+    if "woe" in table:
+        formats |= {"events": amount, "rate": share, "lift": lambda lift: number(lift, 2)}
+        formats |= {"woe": number, "iv": number}
+    elif "mean" in table:
+        formats["mean"] = amount
+    else:
+        formats |= {name: amount for name in table.columns if name not in formats}
+    formats = {name: style for name, style in formats.items() if name in table}
+    # A long table keeps its last row, which is where missing values are.
+    shown = table if most is None or len(table) <= most else table.iloc[[*range(most - 1), -1]]
+    columns = {
+        name: [style(value) for value in shown[name].tolist()] for name, style in formats.items()
+    }
+    for row, empty in enumerate(shown.get("empty_cell", ())):
+        if empty:
+            columns["woe"][row] = f"*{columns['woe'][row]}"
+    rows = [list(row) for row in zip(shown.index, *columns.values(), strict=True)]
+    return Cells(["bin", *map(str, columns)], rows, 1, len(table) - len(shown))
+
+
+def aligned(cells: Cells) -> str:
+    """A table in columns."""
+    lines = [[shorten(cell, 36) for cell in row] for row in (cells.header, *cells.rows)]
+    widths = [max(map(width, column)) for column in zip(*lines, strict=True)]
+
+    def padded(place: int, cell: str) -> str:
+        space = " " * (widths[place] - width(cell))
+        return cell + space if place < cells.words else space + cell
+
+    text = ["  ".join(padded(*each) for each in enumerate(line)).rstrip() for line in lines]
+    return "\n".join(text + [f"… and {cells.left_out:,} more in .table"] * bool(cells.left_out))
+
+
+def first_notes(notes: Sequence[str], most: int = SHOWN_NOTES) -> list[str]:
+    """As many notes as a screen has room for."""
+    if len(notes) <= most:
+        return list(notes)
+    return [*notes[: most - 1], f"… and {len(notes) - most + 1:,} more in .notes"]
+
+
+def report_text(report: "Report") -> str:
+    """What `print(report)` shows."""
+    verdicts = " · ".join(f"{count:,} {name}" for name, count in verdict_counts(report).items())
+    notes = (
+        textwrap.fill(note, _LINE, subsequent_indent="  ") for note in first_notes(report.notes)
+    )
+    parts = (
+        f"{headline(report)}\n{verdicts}",
+        aligned(ranking_cells(report._ranking)),
+        "\n".join(notes),
+    )
+    return "\n\n".join(filter(None, parts))

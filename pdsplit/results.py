@@ -1,0 +1,193 @@
+"""The Report: what an analyst gets back."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any, Unpack
+
+import pandas as pd
+
+from pdsplit.feature import Feature
+from pdsplit.measures.verdicts import UNFIT
+from pdsplit.messages import listing, plural, quoted, unknown, warn
+from pdsplit.options import Binning, BinsOption, check_names, recipes
+from pdsplit.ranking import rank
+from pdsplit.render import charts, drawing, pages, text
+from pdsplit.scoring import Scores, score
+from pdsplit.study import Study, open_study
+from pdsplit.tally.column import Column
+from pdsplit.tally.recipe import Recipe
+
+if TYPE_CHECKING:
+    import altair as alt
+
+    from pdsplit.panel import Panel
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Report:
+    """Features ranked by what they say about a target. A report never changes."""
+
+    _study: Study
+    _columns: dict[Hashable, Column]
+    _recipes: dict[Hashable, Recipe]
+    _scores: Scores  # in the order of `_columns`
+
+    @property
+    def target(self) -> Hashable:
+        """The target's name."""
+        return self._study.target.name
+
+    @property
+    def positive(self) -> Any:
+        """The event class, or None with more than two classes."""
+        return self._study.target.positive
+
+    @property
+    def rows(self) -> int:
+        """The number of rows measured."""
+        return self._study.rows
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row per feature, ranked."""
+        return self._ranking.copy()
+
+    @cached_property
+    def _ranking(self) -> pd.DataFrame:
+        return rank(list(self._columns.values()), self._scores, self._study.target)
+
+    @property
+    def notes(self) -> list[str]:
+        """What was assumed while reading the data."""
+        notes = list(self._study.notes)
+        notes += [
+            f"{name} {note}." for name, column in self._columns.items() for note in column.notes
+        ]
+        if not self._with_verdict("suspect", "keep") and self._with_verdict("unproven"):
+            notes.append(f"{self._too_few_rows}.")
+        return notes
+
+    @property
+    def _too_few_rows(self) -> str:
+        unproven = listing(self._with_verdict("unproven"), 4)
+        return f"With {plural(self.rows, 'row')}, chance could explain what is seen in {unproven}"
+
+    def __getitem__(self, feature: Hashable) -> Feature:
+        """One feature's bins.
+
+        >>> datasets.weather().split.report()["weather"].counts.to_numpy().tolist()
+        [[60, 5], [10, 25]]
+        """
+        if not isinstance(feature, Hashable):
+            raise TypeError("Pass one feature's name. For several, use report.table.loc[[...]].")
+        if feature not in self._columns:
+            raise unknown("feature", feature, self._columns)
+        return Feature(self._columns[feature], self._study.target)
+
+    def __iter__(self) -> Iterator[Hashable]:
+        return iter(self._ranking.index)
+
+    def __len__(self) -> int:
+        return len(self._columns)
+
+    def _ipython_key_completions_(self) -> list[Hashable]:
+        return list(self._columns)
+
+    def select(
+        self,
+        *,
+        iv: float | None = None,
+        lift: float | None = None,
+        top: int | None = None,
+        suspects: bool = False,
+    ) -> list[Any]:
+        """The names of the features to keep, best first.
+
+        `iv` and `lift` replace the verdict by the textbook filters, IV at least `iv` and lift
+        above `lift`. `top` keeps the first few. Identifiers, constants and unusable columns are
+        never selected, and suspects only with `suspects=True`.
+
+        >>> datasets.buy_computer().split.report().select(lift=1.5)
+        ['age']
+        """
+        if top is not None and (not isinstance(top, Integral) or int(top) < 0):
+            raise ValueError(f"top must be a whole number of features, not {quoted(top)}.")
+        table = self._ranking
+        rules = {name: least for name, least in (("iv", iv), ("lift", lift)) if least is not None}
+        passed = table["verdict"].isin(["suspect", "keep"]) | bool(rules)
+        for name, least in rules.items():
+            self._study.target.require_binary(name)
+            if not isinstance(least, Real) or pd.isna(least):
+                raise ValueError(f"{name} must be a number, not {quoted(least)}.")
+            passed &= table[name] >= least if name == "iv" else table[name] > least
+        chosen = self._usable(table.index[passed].tolist(), suspects)
+        if not chosen and not rules and self._with_verdict("unproven"):
+            warn(f"Nothing is selected. {self._too_few_rows}. For the raw rule, pass iv= or lift=.")
+        return chosen[:top]
+
+    def _with_verdict(self, *verdicts: str) -> list[Hashable]:
+        return self._ranking.index[self._ranking["verdict"].isin(verdicts)].tolist()
+
+    def _usable(self, names: list[Hashable], suspects: bool) -> list[Hashable]:
+        """Leave out what no model should be given, and warn of the suspects among that."""
+        held_back = set() if suspects else set(self._with_verdict("suspect"))
+        if named := [name for name in names if name in held_back]:
+            warn(
+                f"Left out as a likely leak: {listing(named, 20)}. To keep it, pass suspects=True."
+            )
+        held_back.update(self._with_verdict(*UNFIT))
+        return [name for name in names if name not in held_back]
+
+    def rebin(
+        self, feature: Hashable, bins: BinsOption = None, **options: Unpack[Binning]
+    ) -> "Report":
+        """A new report in which one feature has other bins: a number, edges or level groups.
+
+        >>> report = datasets.loans().split.report("default")
+        >>> report.rebin("amount", [5000, 20000])["amount"].table.index.tolist()
+        ['(-inf, 5000)', '[5000, 20000)', '[20000, inf)']
+        """
+        check_names(options, Binning.__annotations__)
+        name = self[feature].name
+        source = self._study.require_source("rebin")
+        recipe = recipes(source, [name], {"bins": bins, **options}, self._recipes[name])
+        self._study.check_unchanged([self._columns[name]])
+        (column,) = self._study.count(recipe)
+        place = list(self._columns).index(name)
+        scores = {key: values.copy() for key, values in self._scores.items()}
+        for key, value in score([column], self._study.target.binary).items():
+            scores[key][place] = value.item()
+        return Report(self._study, self._columns | {name: column}, self._recipes | recipe, scores)
+
+    def chart(self, measure: str = "signal", top: int = 30) -> "alt.LayerChart":
+        """The first `top` features by a measure, as an Altair chart."""
+        ranked = charts.ranked_by(self, measure)
+        return drawing.as_altair(charts.ranking_chart(self, measure, ranked.head(top)))
+
+    def panel(self) -> "Panel":
+        """The interactive panel, which a notebook also shows for the report itself."""
+        from pdsplit.panel import Panel  # ipywidgets is slow to import
+
+        return Panel(self)
+
+    def _ipython_display_(self) -> None:
+        pages.show(self, self.panel)
+
+    def __repr__(self) -> str:
+        return text.report_text(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        columns = {name: column.without_keys() for name, column in self._columns.items()}
+        return Report, (replace(self._study, source=None), columns, self._recipes, self._scores)
+
+
+def build_report(data: Any, target: Any, features: Any, options: Mapping[str, Any]) -> Report:
+    """Read, count and score."""
+    study = open_study(data, target, options)
+    source = study.require_source("A report")
+    chosen = recipes(source, study.features(features), options, Recipe())
+    columns = study.count(chosen)
+    scores = score(columns, study.target.binary)
+    return Report(study, dict(zip(chosen, columns, strict=True)), chosen, scores)

@@ -1,0 +1,50 @@
+"""What every source of rows offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any
+
+from pdsplit.messages import quoted, unknown
+from pdsplit.tally.design import Batch, Design
+from pdsplit.tally.jobs import Plan, Result
+
+
+class Source(ABC):
+    """Named columns, read in batches. `dtypes` says how pandas would hold each column."""
+
+    dtypes: dict[Hashable, Any]
+
+    @abstractmethod
+    def total(self, job: Callable[[Batch], Any], columns: Sequence[Hashable]) -> Any:
+        """One pass: the sum of a job's summaries over every batch."""
+
+    @abstractmethod
+    def solve(
+        self, plans: Mapping[Hashable, Plan[Result]], design: Design
+    ) -> dict[Hashable, Result]:
+        """Follow a plan for each of some columns."""
+
+    def column(self, given: Any, role: str) -> Hashable:
+        """The name of the one column that plays a role, such as the target."""
+        if not isinstance(given, Hashable):
+            raise TypeError(f"{role} must be a column's name, not a {type(given).__name__}.")
+        if given not in self.dtypes:
+            raise self.no_column(given)
+        return given
+
+    def no_column(self, name: object) -> ValueError:
+        """The error for a column that is not there."""
+        return unknown("column", name, self.dtypes)
+
+    def check_shape(self) -> None:
+        """Refuse a table that has plainly been read wrongly."""
+        if not self.dtypes:
+            raise ValueError("The frame is empty: it has no columns.")
+        if len(self.dtypes) == 1 and isinstance(name := next(iter(self.dtypes)), str):
+            separator = max(";\t|,", key=name.count)
+            if separator in name:
+                shown = quoted(separator.replace("\t", "\\t"))
+                raise ValueError(
+                    f"The frame has one column, whose name holds {shown}. "
+                    f"Read the file again with sep={shown}."
+                )

@@ -1,0 +1,151 @@
+"""A pandas frame: the simplest source."""
+
+import os
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pdsplit.arrays import Values
+from pdsplit.messages import quoted, told_apart
+from pdsplit.reading.cells import values_of
+from pdsplit.sources.base import Source
+from pdsplit.tally.design import Batch, Design
+from pdsplit.tally.jobs import Job, Plan, Result, attempt, follow
+from pdsplit.tally.sums import add
+
+BATCH_ROWS = 1 << 21
+THREADED_ROWS = 200_000  # below this, threads wait on each other more than they help
+THREADS = min(
+    len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 4
+)
+_TITLE_ROWS = 10
+
+
+class FrameSource(Source):
+    """Reads a frame where it lies, and never writes to it."""
+
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self.frame = frame
+        self._labels = frame.columns.tolist()
+        names = told_apart(self._labels)
+        self._places = {name: place for place, name in enumerate(names)}
+        self._extra: dict[Hashable, Values] = {}
+        self.dtypes = dict(zip(names, frame.dtypes.tolist(), strict=True))
+
+    def renamed(self) -> dict[Hashable, Hashable]:
+        """The columns whose name repeats an earlier one's, by their new name."""
+        pairs = zip(self._places, self._labels, strict=True)
+        return {name: label for name, label in pairs if name is not label}
+
+    def column(self, given: Any, role: str) -> Hashable:
+        """As for any source, but a value per row is also taken, as a column of our own."""
+        if isinstance(
+            given, pd.Series | pd.Index | np.ndarray | list | pd.api.extensions.ExtensionArray
+        ):
+            return self._attach(given, role)
+        name = super().column(given, role)
+        if name in self.renamed().values():
+            raise ValueError(
+                f"Several columns are named {quoted(name)}. Rename or drop all but one."
+            )
+        return name
+
+    def _attach(self, given: Any, role: str) -> Hashable:
+        if isinstance(given, np.ndarray) and given.shape[1:] == (1,):
+            given = given[:, 0]
+        if getattr(given, "ndim", 1) != 1 or len(given) != len(self.frame):
+            raise ValueError(
+                f"{role} must be a column's name or have a value per row: the frame has "
+                f"{len(self.frame):,} rows, and {role} has shape {np.shape(given)}."
+            )
+        if isinstance(given, pd.Series) and not given.index.equals(self.frame.index):
+            raise ValueError(
+                f"{role} is a Series whose index differs from the frame's. Align it with "
+                ".reindex(df.index), or pass .to_numpy() if the rows are already in order."
+            )
+        series = pd.Series(given, copy=True)
+        name = role if series.name is None else series.name
+        if name in self._places and self.frame.iloc[:, self._places[name]].equals(series):
+            return name
+        (name,) = told_apart([name], self.dtypes)
+        self._extra[name], self.dtypes[name] = values_of(series), series.dtype
+        return name
+
+    def no_column(self, name: object) -> ValueError:
+        """A name found among the first rows means that the header was not on the first line."""
+        if self._header_is_lost():
+            for row, cells in enumerate(self.frame.head(_TITLE_ROWS).itertuples(name=None), 1):
+                index = cells[0] if isinstance(cells[0], tuple) else cells[:1]
+                if str(name) in (str(cell).strip() for cell in (*index, *cells[1:])):
+                    return ValueError(
+                        f"No column {quoted(name)}, but row {row} holds that name: the file has a "
+                        f"title above its header. Read it again with header={row}."
+                    )
+        return super().no_column(name)
+
+    def _header_is_lost(self) -> bool:
+        named = [name for name in self._labels if isinstance(name, str)]
+        return 2 * sum(not name.startswith("Unnamed: ") for name in named) <= max(
+            len(self._labels), 2
+        )
+
+    def check_shape(self) -> None:
+        """Also refuse a frame with no rows."""
+        super().check_shape()
+        if not len(self.frame):
+            raise ValueError("The frame is empty: it has no rows.")
+
+    def values(self, names: Iterable[Hashable]) -> dict[Hashable, Values]:
+        """Whole columns, without copying."""
+        if self.frame.columns.tolist() != self._labels:
+            self._places = FrameSource(self.frame)._places
+        wanted = dict.fromkeys(names)
+        if gone := [
+            name for name in wanted if name not in self._places and name not in self._extra
+        ]:
+            raise self.no_column(gone[0])
+        if any(len(values) != len(self.frame) for values in self._extra.values()):
+            raise ValueError("The frame's length is no longer that of the target or the weights.")
+        if 2 * len(wanted) > len(self._places):  # walking the frame is quicker than indexing it
+            columns = zip(self._places, self.frame.items(), strict=True)
+            found = {name: values_of(column) for name, (_, column) in columns if name in wanted}
+        else:
+            places = {name: self._places[name] for name in wanted if name in self._places}
+            found = {name: values_of(self.frame.iloc[:, at]) for name, at in places.items()}
+        return found | {name: values for name, values in self._extra.items() if name in wanted}
+
+    def _batches(self, names: Iterable[Hashable]) -> list[Batch]:
+        columns = self.values(names)
+        if len(self.frame) <= BATCH_ROWS:
+            return [columns]
+        return [
+            {name: values[start : start + BATCH_ROWS] for name, values in columns.items()}
+            for start in range(0, len(self.frame), BATCH_ROWS)
+        ]
+
+    def total(self, job: Callable[[Batch], Any], columns: Sequence[Hashable]) -> Any:
+        """The sum of a job over slices of the frame."""
+        return reduce(add, map(job, self._batches(columns)))
+
+    def solve(
+        self, plans: Mapping[Hashable, Plan[Result]], design: Design
+    ) -> dict[Hashable, Result]:
+        """Finish one column before the next, while it is still in cache."""
+        batches = [
+            (batch, design.rows(batch)) for batch in self._batches([*plans, *design.columns])
+        ]
+
+        def solve_column(name: Hashable) -> Result:
+            def answer(job: Job) -> Any:
+                return reduce(add, (attempt(job, batch[name], rows) for batch, rows in batches))
+
+            return follow(plans[name], answer)
+
+        if len(self.frame) < THREADED_ROWS or len(plans) == 1:
+            return {name: solve_column(name) for name in plans}
+        with ThreadPoolExecutor(THREADS) as pool:
+            return dict(zip(plans, pool.map(solve_column, plans), strict=True))

@@ -1,0 +1,158 @@
+"""A study is a source, a target and weights: everything needed to count any column."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from pdsplit.messages import listing, plural, quoted
+from pdsplit.options import as_names
+from pdsplit.sources import FrameSource, Source, source_of
+from pdsplit.tally import jobs
+from pdsplit.tally.column import Column
+from pdsplit.tally.design import Design
+from pdsplit.tally.ordered import MOST_TARGET_VALUES
+from pdsplit.tally.plans import plan_column
+from pdsplit.tally.recipe import Recipe
+from pdsplit.tally.target import Target, choose_target
+
+CHANGED = "The data has changed since this report was made, so run the report again."
+
+
+@dataclass(frozen=True)
+class Study:
+    """The rows being measured. `class_sizes` are weighted, and `rows` is not.
+
+    `source` is None once a report has been pickled or saved.
+    """
+
+    source: Source | None
+    design: Design
+    rows: int
+    class_sizes: list[float]
+    notes: list[str]
+
+    @property
+    def target(self) -> Target:
+        """The classes."""
+        assert self.design.target is not None
+        return self.design.target
+
+    def require_source(self, call: str) -> Source:
+        """The source, for a call that needs rows."""
+        if self.source is None:
+            raise ValueError(
+                f"{call} needs the rows, and this report holds only counts, because it was "
+                "saved, pickled or fitted by an estimator. Run pdsplit.report on the data again."
+            )
+        return self.source
+
+    def features(self, given: Any = None) -> list[Hashable]:
+        """The columns to score: those given, or all, but never the target or the weights."""
+        source = self.require_source("Scoring a feature")
+        names = list(source.dtypes) if given is None else as_names(given, source.dtypes)
+        for name in names:
+            if name not in source.dtypes:
+                raise source.no_column(name)
+        reserved = self.design.columns
+        if not (features := [name for name in names if name not in reserved]):
+            raise ValueError(
+                f"There is no feature to score against the target, {quoted(self.target.name)}. "
+                "Name another column, as the feature or as the target."
+            )
+        return features
+
+    def count(self, recipes: Mapping[Hashable, Recipe]) -> list[Column]:
+        """Bin and count each column by its recipe."""
+        return count_columns(self.require_source("Binning"), self.design, recipes)
+
+    def check_unchanged(self, columns: Iterable[Column]) -> None:
+        """Count some columns again, and refuse to go on if the source no longer agrees."""
+        source = self.require_source("Checking")
+        plans = {each.name: jobs.recount(each.binned) for each in columns if each.binned}
+        try:
+            changed = [name for name, same in source.solve(plans, self.design).items() if not same]
+        except (ValueError, IndexError) as error:
+            raise ValueError(f"{CHANGED} {error}") from error
+        if changed:
+            raise ValueError(f"{CHANGED} The counts of {listing(changed)} differ.")
+
+
+def count_columns(
+    source: Source, design: Design, recipes: Mapping[Hashable, Recipe]
+) -> list[Column]:
+    """Bin and count each column by its recipe, in as few passes as the source allows."""
+    plans = {name: plan_column(name, source.dtypes[name], recipes[name]) for name in recipes}
+    return list(source.solve(plans, design).values())
+
+
+def open_source(data: Any, options: Mapping[str, Any]) -> tuple[Source, Design]:
+    """The source, and a design that has its weights and as yet no target."""
+    source = source_of(data)
+    source.check_shape()
+    weights, counts = (
+        None if options.get(role) is None else source.column(options[role], role)
+        for role in ("weights", "counts")
+    )
+    return source, Design(weights=weights, counts=counts)
+
+
+def open_study(
+    data: Any, target: Any, options: Mapping[str, Any], one_class: bool = False
+) -> Study:
+    """Read the target, and choose its classes and its event."""
+    source, design = open_source(data, options)
+    if target is None:
+        name = _last(name for name in source.dtypes if name not in design.columns)
+    else:
+        name = source.column(target, "target")
+    plan = plan_column(name, source.dtypes[name], Recipe(), as_target=True)
+    column = source.solve({name: plan}, replace(design, lenient=True))[name]
+    if target is None:
+        _check_default(source, column, one_class)
+    chosen, remarks = choose_target(column, source.dtypes[name], options.get("positive"))
+    if len(chosen.classes) == 1 and not one_class:
+        raise ValueError(
+            f"The target {quoted(name)} has one class, {quoted(chosen.classes[0])}, so there is "
+            "nothing to predict. Use rows that hold at least two."
+        )
+
+    assert column.binned is not None
+    tally = column.binned.tally
+    sizes = np.bincount(np.array(chosen.class_of[:-1]) + 1, tally.cells[:, 0])[1:]
+    if target is None:
+        remarks.insert(0, "is the target, because it is the last column")
+    if left_out := tally.rows[-1]:
+        remarks.append(f"is missing in {plural(left_out, 'row')}, left out")
+    notes = [f"{name} {remark}." for remark in (*column.notes, *remarks)]
+    if isinstance(source, FrameSource):
+        notes += [f"{new} is another column named {old}." for new, old in source.renamed().items()]
+    rows = int(tally.rows[:-1].sum())
+    return Study(source, replace(design, target=chosen), rows, sizes.tolist(), notes)
+
+
+def _last(names: Iterable[Hashable]) -> Hashable:
+    if not (names := list(names)):
+        raise ValueError("The frame has no column for a target.")
+    return names[-1]
+
+
+def _check_default(source: Source, column: Column, one_class: bool) -> None:
+    """The last column is taken for the target only if it looks like one."""
+    name = source.column(column.name, "target")
+    if isinstance(name, str) and name.startswith("Unnamed: "):
+        raise ValueError(
+            "The last column has no name, so it was not taken for the target. Name the target. "
+            "If the file has a title above its header, read it again with header= or skiprows=."
+        )
+    values = 0
+    if column.binned:
+        bins = column.binned.bins
+        ranges = len(getattr(bins, "lone", range(bins.regular))) < bins.regular
+        values = 0 if ranges else int((column.binned.tally.rows[:-1] > 0).sum())
+    if not 2 - one_class <= values <= MOST_TARGET_VALUES:
+        raise ValueError(
+            f'Name the target, as in target="...". The last column, {quoted(name)}, is the '
+            f"default only if it has 2 to {MOST_TARGET_VALUES} values."
+        )

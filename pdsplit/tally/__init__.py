@@ -1,0 +1,1 @@
+"""Run the passes that turn columns into count tables."""

@@ -1,0 +1,56 @@
+"""What the passes find out about one column."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from pdsplit.arrays import Codes
+from pdsplit.messages import quoted
+from pdsplit.tally.bins import Bins
+from pdsplit.tally.sums import Tally
+
+
+@dataclass(slots=True)
+class Binned:
+    """Bins, and the tally of each slot up to `missing`."""
+
+    bins: Bins
+    tally: Tally
+
+    @property
+    def shown(self) -> Codes:
+        """The slots that a table lists: those with rows, and any empty interval among them."""
+        shown = self.tally.rows > 0
+        if self.bins.regular > 1:
+            shown[: self.bins.regular] = True
+        return np.flatnonzero(shown)
+
+
+@dataclass(slots=True)
+class Column:
+    """A counted column.
+
+    `flaw` is a verdict and its reason, if reading alone settled them. `binned` is None when
+    the column could not be counted. `threshold_leak` is the share of the target's entropy
+    that one threshold explains, where that is suspect.
+    """
+
+    name: Hashable
+    kind: str
+    binned: Binned | None
+    missing: float = float("nan")
+    flaw: tuple[str, str] | None = None
+    threshold_leak: float = 0.0
+    notes: list[str] = field(default_factory=list)
+
+    def require_bins(self) -> Binned:
+        """The bins, or an error that says why there are none."""
+        if self.binned is None:
+            assert self.flaw is not None
+            raise ValueError(f"{quoted(self.name)} has no bins. {self.flaw[1]}")
+        return self.binned
+
+    def without_keys(self) -> "Column":
+        """Safe to save or share: an identifier's labels are its values, so they are dropped."""
+        return replace(self, binned=None, notes=[]) if self.flaw else self

@@ -1,0 +1,91 @@
+"""Which rows count, in which class, and with what weight."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from pdsplit.arrays import Floats, Mask, Values
+from pdsplit.binning.assign import code_type
+from pdsplit.messages import quoted
+from pdsplit.reading.cells import UnreadableError, form_of
+from pdsplit.reading.scales import NumberScale
+from pdsplit.reading.text import points_of
+from pdsplit.tally.bins import Intervals
+from pdsplit.tally.sums import Rows
+from pdsplit.tally.target import Target
+
+Batch: TypeAlias = Mapping[Hashable, Values]
+
+
+@dataclass(frozen=True)
+class Design:
+    """The target, and the columns of weights and counts. With no target, all rows are one class.
+
+    `lenient` lets a bad weight pass while the target is being read, because until then it
+    is not known which rows are left out anyway.
+    """
+
+    target: Target | None = None
+    weights: Hashable | None = None
+    counts: Hashable | None = None
+    lenient: bool = False
+
+    @property
+    def columns(self) -> list[Hashable]:
+        """The columns that `rows` reads."""
+        target = [self.target.name] if self.target else []
+        return target + [name for name in (self.weights, self.counts) if name is not None]
+
+    def rows(self, batch: Batch) -> Rows:
+        """Classify and weigh a batch's rows, once for all its columns."""
+        length = len(next(iter(batch.values())))
+        kept = np.ones(length, bool)
+        classes, class_count, amounts = np.zeros(length, np.uint8), 1, None
+        if target := self.target:
+            class_count = len(target.classes)
+            class_of = np.array(target.class_of) % (class_count + 1)
+            slots = target.bins.assign(batch[target.name])
+            classes = class_of.astype(code_type(class_count + 1)).take(slots)
+            kept = classes < class_count
+            if target.numeric and isinstance(target.bins, Intervals):
+                scale = target.bins.scale
+                amounts = points_of(batch[target.name], scale).numbers + float(scale.value(0.0))
+
+        repeats = self._amounts(batch, "counts", self.counts, kept)
+        weights = self._amounts(batch, "weights", self.weights, kept)
+        masses, mass = [repeats], repeats
+        if weights is not None:
+            mass = weights if repeats is None else weights * repeats
+            masses += [mass, mass * weights]
+        if mass is not None:
+            kept &= mass > 0
+        if amounts is not None:
+            masses.append(amounts if mass is None else np.where(kept, amounts, 0) * mass)
+        if kept.all():
+            return Rows(classes, class_count, masses)
+        return Rows(classes[kept], class_count, [m if m is None else m[kept] for m in masses], kept)
+
+    def _amounts(self, batch: Batch, option: str, name: Hashable, kept: Mask) -> Floats | None:
+        if name is None:
+            return None
+        values = batch[name]
+        try:
+            if form_of(values.dtype) == "flag":
+                values = values.astype("float64")
+            amounts = points_of(values, NumberScale()).numbers.astype(float)
+        except UnreadableError as error:
+            raise ValueError(f"{option}={quoted(name)} {error}.") from None
+        faults = {"missing or not a number": np.isnan(amounts), "negative": amounts < 0}
+        faults["infinite"] = np.isinf(amounts)
+        if option == "counts":
+            faults["a fraction (for those, use weights=)"] = np.floor(amounts) < amounts
+        for fault, rows in faults.items():
+            if not self.lenient and (rows & kept).any():
+                raise ValueError(
+                    f"{option}={quoted(name)} has a value that is {fault}. "
+                    "Correct those rows or drop them."
+                )
+            amounts[rows] = 1
+        return amounts

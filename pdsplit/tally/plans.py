@@ -1,0 +1,169 @@
+"""The plan for any column: how to read it, and which passes it needs."""
+
+from collections.abc import Hashable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from pdsplit.binning.oddities import KEY_ROWS, KEY_SHARE
+from pdsplit.messages import listing, plural, quoted, unknown
+from pdsplit.reading.cells import UnreadableError, as_text, form_of
+from pdsplit.reading.scales import Scale, scale_of
+from pdsplit.reading.spelling import BLANKS, NUMBER_BLANKS, Spelling, spelling_of
+from pdsplit.reading.text import MOST_STRAYS, Points, parse_texts, scale_in_text
+from pdsplit.tally import jobs
+from pdsplit.tally.bins import Groups, group_levels
+from pdsplit.tally.column import Binned, Column
+from pdsplit.tally.jobs import Plan
+from pdsplit.tally.ordered import plan_ordered
+from pdsplit.tally.recipe import Recipe
+from pdsplit.tally.sums import MOST_CELLS, MOST_LEVELS, Levels, TooManyLevels
+
+
+def plan_column(
+    name: Hashable, dtype: Any, recipe: Recipe, as_target: bool = False
+) -> Plan[Column]:
+    """Read, bin and count a column. One that cannot be read comes back as unusable."""
+    form = form_of(dtype)
+    try:
+        if form == "other":
+            raise UnreadableError(f"holds {dtype} cells")
+        if form in ("number", "date", "duration") and not (recipe.groups and recipe.named):
+            scale, integers = scale_of(dtype, form), dtype.kind in "iu"
+            return (
+                yield from plan_ordered(name, scale, recipe, integers=integers, as_target=as_target)
+            )
+        return (yield from _plan_text(name, form, recipe, as_target))
+    except UnreadableError as error:
+        reason = f"It {error}, which cannot be binned; derive a number or a text column from it."
+        return Column(name, "category", None, flaw=("unusable", reason))
+
+
+def _plan_text(name: Hashable, form: str, recipe: Recipe, as_target: bool) -> Plan[Column]:
+    levels: Levels | TooManyLevels = yield jobs.survey_levels
+    if isinstance(levels, Levels):
+        levels = levels.seen()
+    readable = form == "text" and not (recipe.groups and recipe.named)
+    scale, remark = scale_in_text(levels.texts) if readable else (None, None)
+
+    if scale:
+        plan = _plan_written_numbers(name, scale, recipe, as_target)
+        column = (
+            _follow_on_levels(plan, scale, levels)
+            if isinstance(levels, Levels)
+            else (yield from plan)
+        )
+    elif isinstance(levels, TooManyLevels):
+        column = _past_the_limit(name, levels)
+    else:
+        exact = form in ("category", "flag")
+        kept = _kept_blanks(recipe)
+        spelling = Spelling("exact") if exact else spelling_of(levels.texts, kept)
+        column = _bin_levels(name, levels, spelling, recipe)
+    if remark:
+        column.notes.append(remark)
+    return column
+
+
+def _kept_blanks(recipe: Recipe) -> tuple[str, ...]:
+    """The special values that would otherwise be read as missing."""
+    words = {value.strip().casefold() for value in recipe.special if isinstance(value, str)}
+    return tuple(sorted(words & (BLANKS | NUMBER_BLANKS)))
+
+
+def _follow_on_levels(plan: Plan[Column], scale: Scale, levels: Levels) -> Column:
+    """Answer a plan from the levels already counted, as if each were one heavy row."""
+    parsed = parse_texts(levels.texts, scale)
+    assert parsed.word is not None
+    points = Points(np.append(parsed.numbers, np.nan), parsed.words, np.append(parsed.word, -1))
+    return jobs.follow(plan, lambda job: job(points, levels))
+
+
+def _plan_written_numbers(
+    name: Hashable, scale: Scale, recipe: Recipe, as_target: bool
+) -> Plan[Column]:
+    strays = yield partial(jobs.survey_words, scale)
+    if not isinstance(strays, Levels) or len(strays.texts) > 10 * MOST_STRAYS:
+        raise UnreadableError(f"mixes {scale.form}s with thousands of words")
+    words, _ = group_levels(strays.seen(), Spelling("strays", _kept_blanks(recipe)))
+    column = yield from plan_ordered(name, scale, recipe, words=words, as_target=as_target)
+
+    assert column.binned is not None
+    note = f"is text that holds {scale.form}s"
+    if blanks := column.binned.tally.rows[-1]:
+        note += f"; {plural(blanks, 'blank')} {'is' if blanks == 1 else 'are'} missing"
+    if words.names and not column.flaw:
+        has = "has its" if len(words.names) == 1 else "each have their"
+        note += f"; {listing(words.names, 4)} {has} own bin"
+    column.notes.insert(0, note)
+    return column
+
+
+def _past_the_limit(name: Hashable, levels: TooManyLevels) -> Column:
+    filled, nulls = levels.filled.rows.tolist()
+    about = f"About {float(f'{levels.estimate:.2g}'):,.0f} levels"
+    if levels.estimate >= KEY_SHARE * filled:
+        flaw = "identifier", f"{about} in {filled:,.0f} rows: a key or free text."
+    else:
+        limits = f"{MOST_LEVELS:,} levels or {MOST_CELLS:,} levels times classes"
+        flaw = "unusable", f"{about}, past the limit of {limits}; group them first."
+    return Column(name, "category", None, nulls / (filled + nulls), flaw)
+
+
+def _bin_levels(name: Hashable, levels: Levels, spelling: Spelling, recipe: Recipe) -> Column:
+    if recipe.edges is not None and recipe.named:
+        raise ValueError(
+            f"{quoted(name)} holds levels, so its bins are groups of them, such as "
+            f"[[{listing(sorted(levels.texts)[:2])}], ...], and not edges."
+        )
+    bins, tally = group_levels(levels, spelling)
+    column = Column(name, "category", Binned(bins, tally))
+    filled = float(tally.layers[0, :-1].sum())
+    if filled >= KEY_ROWS and len(bins.names) >= KEY_SHARE * filled:
+        reason = f"{len(bins.names):,} different values in {filled:,.0f} rows: a key or free text."
+        column.flaw = "identifier", reason
+    elif len(bins.slots) > len(bins.names):
+        column.notes += _spelling_notes(bins)
+    if recipe.groups or recipe.special:
+        bins, slot_of = bins.merged(*_given_groups(name, bins, recipe))
+        column.binned = Binned(bins, tally.merged(slot_of, bins.missing + 1))
+    return column
+
+
+def _spelling_notes(bins: Groups) -> list[str]:
+    notes = []
+    others = {text: slot for text, slot in bins.slots.items() if text != bins.labels[slot]}
+    if blanks := [text for text, slot in others.items() if slot == bins.missing]:
+        notes.append(f"has {listing(blanks, 4)}, read as missing")
+    if folded := [text for text, slot in others.items() if slot < bins.missing]:
+        example = f"{quoted(folded[0])} counts as {quoted(bins.labels[others[folded[0]]])}"
+        notes.append(f"has spellings that differ only in case: {example}")
+    return notes
+
+
+def _given_groups(
+    name: Hashable, bins: Groups, recipe: Recipe
+) -> tuple[list[list[int]], list[int]]:
+    """The user's groups as slots, a bin for each level they left out, and the special slots."""
+
+    def slots_of(values: tuple[Any, ...]) -> list[int]:
+        return bins.slots_of([as_text(value) for value in values]).tolist()[:-1]  # type: ignore[no-any-return]
+
+    apart = sorted({slot for slot in slots_of(recipe.special) if slot < bins.missing})
+    placed, groups = set(apart), []
+    for given in recipe.groups or ():
+        group = []
+        for level, slot in zip(given, slots_of(given), strict=True):
+            if slot == bins.missing:
+                raise ValueError(f"Missing values keep their own bin: leave {quoted(level)} out.")
+            if slot > bins.missing and recipe.named:
+                raise unknown(f"level of {quoted(name)} is", level, bins.names)
+            if slot in placed:
+                raise ValueError(f"{quoted(level)} is in two bins of {quoted(name)}: keep one.")
+            if slot < bins.missing:
+                placed.add(slot)
+                group.append(slot)
+        if group:
+            groups.append(group)
+    return groups + [[slot] for slot in range(bins.missing) if slot not in placed], apart

@@ -1,0 +1,69 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_breast_cancer
+
+from pdsplit import datasets
+from tests.helpers import row_of
+
+
+def test_fourteen_rows_prove_nothing():
+    report = datasets.buy_computer().split.report()
+    assert report.table["verdict"].tolist() == ["unproven", "unproven", "noise", "noise"]
+    assert "too few rows" in report.table.loc["age", "reason"]
+    with pytest.warns(UserWarning, match="14 rows"):
+        assert report.select() == []
+    assert report.select(lift=1.5) == ["age"]
+    assert sorted(report.select(iv=0.10)) == ["age", "credit_rating", "income", "student"]
+
+
+def test_an_id_has_the_highest_gain_and_ranks_last():
+    table = (
+        datasets.buy_computer().assign(id=list("abcdefghijklmn")).split.report("buy_computer").table
+    )
+    assert table.loc["id", "info_gain"] == pytest.approx(0.9403, abs=5e-5)
+    assert (table.index[-1], table.loc["id", "verdict"]) == ("id", "identifier")
+
+
+def test_a_relabelled_target_is_suspect(rng):
+    y = rng.integers(0, 3, 500)
+    assert row_of(np.array(["low", "mid", "high"])[y], y)["verdict"] == "suspect"
+
+
+@pytest.mark.parametrize("rows", [2000, 30_000])
+@pytest.mark.parametrize("rate", [0.3, 0.02])
+@pytest.mark.parametrize("missing", [0, 0.3])
+def test_the_target_plus_noise_is_suspect(rows, rate, missing, rng):
+    y = rng.random(rows) < rate
+    x = np.where(rng.random(rows) < missing, np.nan, y + rng.normal(0, 0.05, rows))
+    assert row_of(x, y)["verdict"] == "suspect"
+
+
+@pytest.mark.parametrize("rate", [0.02, 0.3, 0.5, 0.8])
+@pytest.mark.parametrize("blank", [np.nan, 0.0, None])
+def test_a_column_filled_in_only_for_events_is_suspect(rate, blank, rng):
+    y = rng.random(5000) < rate
+    filled = rng.choice(list("abcdefgh"), 5000) if blank is None else rng.gamma(2, 100, 5000)
+    assert row_of(np.where(y & (rng.random(5000) < 0.6), filled, blank), y)["verdict"] == "suspect"
+
+
+def test_a_rare_strong_flag_is_kept(rng):
+    x = np.arange(10_000) < 100
+    assert row_of(x, rng.random(10_000) < np.where(x, 0.9, 0.092))["verdict"] == "keep"
+
+
+def test_honest_strong_features_are_not_suspect():
+    verdicts = load_breast_cancer(as_frame=True).frame.split.report("target").table["verdict"]
+    assert set(verdicts) <= {"keep", "unproven", "noise"}
+
+
+def test_the_traps_in_the_synthetic_loans():
+    report = datasets.loans().split.report("default")
+    expected = {"recovery_fee": "suspect", "credit_score": "keep", "purpose": "weak"}
+    expected |= {"postcode": "noise", "region": "noise", "loan_id": "identifier"}
+    assert report.table["verdict"][list(expected)].to_dict() == expected
+    with pytest.warns(UserWarning, match='leak: "recovery_fee"'):
+        assert report.select(top=1) == ["credit_score"]
+    assert report.select(top=1, suspects=True) == ["recovery_fee"]
+    assert "loan_id" not in report.select(iv=0.1, suspects=True)
+    pd.testing.assert_frame_equal(datasets.loans(50, seed=3), datasets.loans(50, seed=3))
