@@ -7,10 +7,11 @@ import platform
 import numpy as np
 import pandas as pd
 
-from benchmarks import report
+from benchmarks import panel, report
 
 BENCHMARKS = {
-    each.__name__: each for each in (report.tall, report.wide, report.small, report.kinds)
+    each.__name__: each
+    for each in (report.tall, report.wide, report.small, report.kinds, panel.panel)
 }
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)

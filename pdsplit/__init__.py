@@ -5,19 +5,36 @@ Importing pdsplit adds `df.split` to every pandas frame.
 
 from pdsplit import accessor as accessor
 from pdsplit import datasets
-from pdsplit.api import entropy, gain_ratio, gini, gini_gain, info_gain, iv, lift, report, woe
+from pdsplit.api import (
+    entropy,
+    explain,
+    gain_ratio,
+    gini,
+    gini_gain,
+    info_gain,
+    iv,
+    lift,
+    report,
+    tree,
+    woe,
+)
 from pdsplit.feature import Feature
 from pdsplit.measure import Measure
+from pdsplit.render.working import Explanation
 from pdsplit.results import Report
+from pdsplit.trees import Node
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Explanation",
     "Feature",
     "Measure",
+    "Node",
     "Report",
     "datasets",
     "entropy",
+    "explain",
     "gain_ratio",
     "gini",
     "gini_gain",
@@ -25,5 +42,6 @@ __all__ = [
     "iv",
     "lift",
     "report",
+    "tree",
     "woe",
 ]

@@ -40,6 +40,8 @@ class SplitAccessor:
     lift = _method(api.lift)
     iv = _method(api.iv)
     woe = _method(api.woe)
+    explain = _method(api.explain)
+    tree = _method(api.tree)
 
 
 class _UnlessColumn:

@@ -10,9 +10,11 @@ from pdsplit.feature import Feature
 from pdsplit.measure import Measure
 from pdsplit.measures import scores
 from pdsplit.measures.counts import Counts
-from pdsplit.options import BinsOption, Method, Options
+from pdsplit.options import BinsOption, Criterion, Method, Options
+from pdsplit.render.working import Explanation
 from pdsplit.results import Report, build_report
 from pdsplit.single import column_shares, count_feature
+from pdsplit.trees import Node, grow_tree
 
 
 def report(
@@ -23,6 +25,7 @@ def report(
     positive: Any = None,
     bins: BinsOption = None,
     method: Method = "quantile",
+    criterion: Criterion = "info_gain",
     special: Sequence[Any] | Mapping[Any, Any] | None = None,
     weights: Any = None,
     counts: Any = None,
@@ -43,7 +46,10 @@ def report(
     bins
         A number of bins, a list of edges, a list of level groups, or a dict of those by feature.
     method
-        `"quantile"` for bins of about equal rows, or `"width"` for equal widths.
+        `"quantile"` for bins of about equal rows, `"width"` for equal widths, or `"split"`
+        for the best two-way split.
+    criterion
+        What `"split"` maximises: `"info_gain"`, `"gain_ratio"` or `"gini_gain"`.
     special
         Values that each get their own bin: a list, or a dict by feature.
     weights
@@ -56,8 +62,9 @@ def report(
     >>> datasets.weather().split.report("play").select()
     ['weather']
     """
-    options = {"positive": positive, "bins": bins, "method": method, "special": special}
-    return build_report(data, target, features, options | {"weights": weights, "counts": counts})
+    binning = {"bins": bins, "method": method, "criterion": criterion, "special": special}
+    rows = {"positive": positive, "weights": weights, "counts": counts}
+    return build_report(data, target, features, binning | rows)
 
 
 def entropy(
@@ -145,6 +152,43 @@ def woe(
     """
     column, _, chosen = count_feature(data, feature, target, options, binary_for="woe")
     return Feature(column, chosen).table["woe"].rename(f"WoE of {chosen}")
+
+
+def explain(
+    data: Any, feature: Hashable, target: Any = None, **options: Unpack[Options]
+) -> Explanation:
+    """The calculation of every measure, step by step, with this data's numbers.
+
+    >>> "0.9403 − 0.6935 = 0.2467" in str(datasets.buy_computer().split.explain("age"))
+    True
+    """
+    column, _, chosen = count_feature(data, feature, target, options)
+    return Explanation(column, chosen)
+
+
+def tree(
+    data: Any,
+    target: Any = None,
+    *,
+    criterion: Criterion = "info_gain",
+    depth: int = 3,
+    features: Hashable | Iterable[Hashable] | None = None,
+    positive: Any = None,
+    special: Sequence[Any] | Mapping[Any, Any] | None = None,
+    weights: Any = None,
+    counts: Any = None,
+) -> Node:
+    """A decision tree. Levels split many ways, and numbers at their best threshold.
+
+    >>> datasets.weather().split.tree()
+    play, by information gain: no (70% of 100)
+    weather = rainy: no (60 of 65)
+    weather = sunny: yes (25 of 35)
+    """
+    rows = {"positive": positive, "weights": weights, "counts": counts}
+    return grow_tree(
+        data, target, features, depth, rows | {"criterion": criterion, "special": special}
+    )
 
 
 def _measure(

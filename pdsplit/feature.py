@@ -9,7 +9,9 @@ import pandas as pd
 from pdsplit.arrays import Codes, Floats
 from pdsplit.measures import scores
 from pdsplit.messages import told_apart
+from pdsplit.reading.cells import index_of
 from pdsplit.render import charts, drawing, pages, text
+from pdsplit.render.working import Explanation
 from pdsplit.tally.bins import Groups, Intervals
 from pdsplit.tally.column import Binned, Column
 from pdsplit.tally.target import Target
@@ -56,7 +58,7 @@ class Feature:
     def counts(self) -> pd.DataFrame:
         """Rows by bin and class; under `weights`, their weight."""
         slots = self._binned.shown
-        classes = pd.Index(self._target.classes, name=self._target.name, tupleize_cols=False)
+        classes = index_of(self._target.classes, self._target.name)
         return pd.DataFrame(
             self._amounts(self._binned.tally.cells[slots]), self._index(slots), classes
         )
@@ -94,6 +96,10 @@ class Feature:
         """Rows and the target by bin, as an Altair chart."""
         return drawing.as_altair(charts.bins_chart(self._binned, self._target).spec)
 
+    def explain(self) -> Explanation:
+        """The calculation of every measure on these bins."""
+        return Explanation(self._column, self._target)
+
     def __repr__(self) -> str:
         if self._column.binned is None:
             return f"{self.name}: no bins"
@@ -107,5 +113,4 @@ class Feature:
 
     def _index(self, slots: Codes) -> pd.Index:
         labels = self._binned.bins.labels
-        index: pd.Index = pd.Index([labels[slot] for slot in slots.tolist()], name=self.name)
-        return index
+        return index_of((labels[slot] for slot in slots.tolist()), self.name)

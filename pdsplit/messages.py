@@ -5,8 +5,12 @@ import math
 import warnings
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable
+from importlib import import_module
 from inspect import currentframe
 from itertools import islice
+from typing import Any
+
+_LONGEST_QUOTE = 200
 
 
 class UnknownName(KeyError, ValueError):  # noqa: N818
@@ -18,7 +22,9 @@ class UnknownName(KeyError, ValueError):  # noqa: N818
 
 def quoted(value: object) -> str:
     """A name as the user would type it."""
-    return f'"{value}"' if isinstance(value, str) else str(value)
+    text = str(value)
+    text = text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
+    return f'"{text}"' if isinstance(value, str) else text
 
 
 def listing(values: Collection[object], most: int = 8) -> str:
@@ -59,6 +65,15 @@ def require_choice(parameter: str, value: object, allowed: Iterable[object]) -> 
     choices = list(allowed)
     if not (value is None or isinstance(value, str)) or value not in choices:
         raise ValueError(f"{parameter} must be one of {listing(choices, 20)}, not {quoted(value)}.")
+
+
+def require_extra(module: str, extra: str, call: str) -> Any:
+    """Import an optional library, or say how to get it."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        install = f'In a clone of pdsplit, run: pip install ".[{extra}]"'
+        raise ImportError(f"{call} needs {module}. {install}") from error
 
 
 def warn(message: str) -> None:

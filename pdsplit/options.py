@@ -10,7 +10,8 @@ from pdsplit.messages import unknown
 from pdsplit.sources import Source
 from pdsplit.tally.recipe import Recipe, as_tuple, read_bins
 
-Method: TypeAlias = Literal["quantile", "width"]
+Method: TypeAlias = Literal["quantile", "width", "split"]
+Criterion: TypeAlias = Literal["info_gain", "gain_ratio", "gini_gain"]
 BinsOption: TypeAlias = int | Sequence[Any] | Mapping[Any, Any] | None
 
 
@@ -18,6 +19,7 @@ class Binning(TypedDict, total=False):
     """The options that say how to bin, other than `bins` itself."""
 
     method: Method
+    criterion: Criterion
     special: Sequence[Any] | Mapping[Any, Any] | None
 
 

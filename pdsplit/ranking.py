@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from pdsplit.measures import chance, verdicts
-from pdsplit.measures.leaks import LEAK_SIGNAL
+from pdsplit.measures.leaks import COPY, LEAK_SIGNAL
 from pdsplit.messages import amount, percent, quoted
+from pdsplit.reading.cells import index_of
 from pdsplit.scoring import Scores
 from pdsplit.tally.bins import Intervals
 from pdsplit.tally.column import Binned, Column
@@ -37,7 +38,7 @@ def rank(columns: Sequence[Column], scores: Scores, target: Target) -> pd.DataFr
     data: dict[str, Any] = scores | {"verdict": verdict, "reason": reason}
     data["kind"] = np.array([column.kind for column in columns], object)
     data["bins"] = np.nan_to_num(scores["bins"]).astype(int)
-    index = pd.Index([columns[place].name for place in order], name="feature", tupleize_cols=False)
+    index = index_of((columns[place].name for place in order.tolist()), "feature")
     return pd.DataFrame({name: data[name][order] for name in _COLUMNS if name in data}, index)
 
 
@@ -45,7 +46,7 @@ def _judge(column: Column, row: dict[str, float], target: Target) -> tuple[str, 
     if column.flaw:
         return column.flaw
     assert column.binned is not None
-    if row["bins"] == 1:
+    if row["blind_bins"] == 1:
         only = "is missing" if row["missing"] else "falls in one bin"
         return "constant", f"Every row {only}, so it says nothing about the target."
 
@@ -55,9 +56,11 @@ def _judge(column: Column, row: dict[str, float], target: Target) -> tuple[str, 
         return verdict, f"{leak}, so check that it is known before the outcome."
     odds = f"q = {row['q_value']:.2g}"
     if verdict == "noise":
-        gains = f"{row['info_gain']:.2g} bits, where a shuffled target gives about"
+        gains = f"{row['blind_gain']:.2g} bits, where a shuffled target gives about"
         return verdict, f"It gains {gains} {row['chance_gain']:.2g} ({odds})."
-    contrast = _contrast(column.binned, row, target)
+    contrast = f"Its default bins gain {row['blind_gain']:.2g} bits"
+    if row["bins"] > 1:
+        contrast = _contrast(column.binned, row, target)
     if verdict == "unproven":
         return verdict, f"{contrast}, but there are too few rows to rule out chance ({odds})."
     return verdict, f"{contrast}." if verdict == "keep" else f"{contrast}: real, but small."
@@ -66,8 +69,10 @@ def _judge(column: Column, row: dict[str, float], target: Target) -> tuple[str, 
 def _leak(column: Column, row: dict[str, float]) -> str | None:
     if row["signal"] >= LEAK_SIGNAL:
         return f"It alone explains {percent(row['signal'])} of the target's entropy"
+    if row["copy"] >= COPY:
+        return "Its bins are the target's classes under other names"
     if column.threshold_leak:
-        return f"One threshold explains {percent(column.threshold_leak)} of the target's entropy"
+        return f"Cutting it into a range per class explains {percent(column.threshold_leak)} of the target's entropy"
     if row["pure_leak"]:
         return f"It singles out {percent(row['pure_leak'])} of one class, almost without error"
     return None

@@ -13,7 +13,7 @@ from pdsplit.measures.verdicts import UNFIT
 from pdsplit.messages import listing, plural, quoted, unknown, warn
 from pdsplit.options import Binning, BinsOption, check_names, recipes
 from pdsplit.ranking import rank
-from pdsplit.render import charts, drawing, pages, text
+from pdsplit.render import charts, drawing, excel, files, pages, text
 from pdsplit.scoring import Scores, score
 from pdsplit.study import Study, open_study
 from pdsplit.tally.column import Column
@@ -153,13 +153,39 @@ class Report:
         name = self[feature].name
         source = self._study.require_source("rebin")
         recipe = recipes(source, [name], {"bins": bins, **options}, self._recipes[name])
-        self._study.check_unchanged([self._columns[name]])
-        (column,) = self._study.count(recipe)
+        study = self._study
+        study.check_unchanged([self._columns[name]])
+        if name in study.readings and study.readings[name].kind == "category":
+            study = replace(
+                study, readings={}
+            )  # new groups start from the levels, not the old ones
+        (column,) = study.count(recipe)
         place = list(self._columns).index(name)
         scores = {key: values.copy() for key, values in self._scores.items()}
         for key, value in score([column], self._study.target.binary).items():
             scores[key][place] = value.item()
         return Report(self._study, self._columns | {name: column}, self._recipes | recipe, scores)
+
+    def within(self, feature: Hashable, label: str) -> "Report":
+        """A new report on the rows in one bin, with the same classes and column readings.
+
+        >>> datasets.buy_computer().split.report().within("age", "youth").table.index[0]
+        'student'
+        """
+        binned = self[feature]._binned
+        labels = {binned.bins.labels[slot]: slot for slot in binned.shown.tolist()}
+        if self._columns[feature].flaw:
+            raise ValueError(f"{quoted(feature)} is an identifier, so its bins mean nothing.")
+        if (slot := labels.get(str(label))) is None:
+            raise unknown(f"bin of {quoted(feature)} is", label, labels)
+        if (binned.tally.cells[slot] > 0).sum() < 2:
+            raise ValueError(
+                f"{quoted(label)} holds one class at most, so nothing is left to rank."
+            )
+        self._study.require_source("within")
+        self._study.check_unchanged(self._columns.values())
+        study = replace(self._study.within(feature, binned, slot), readings=self._columns)
+        return _counted(study, self._recipes)
 
     def chart(self, measure: str = "signal", top: int = 30) -> "alt.LayerChart":
         """The first `top` features by a measure, as an Altair chart."""
@@ -178,16 +204,34 @@ class Report:
     def __repr__(self) -> str:
         return text.report_text(self)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def to_html(self, path: files.FilePath) -> None:
+        """Write one page that opens offline: the ranking, and each feature's chart and bins."""
+        files.write(path, pages.document(self._shareable()).encode(errors="replace"))
+
+    def to_excel(self, path: files.FilePath) -> None:
+        """Write a workbook of the ranking and the bin tables. It needs the `excel` extra."""
+        files.write(path, excel.workbook(self._shareable()))
+
+    def _shareable(self) -> "Report":
+        """The report with counts only: no source, and no values of an identifier."""
+        design = replace(self._study.design, within=())
+        study = replace(self._study, source=None, design=design, readings={})
         columns = {name: column.without_keys() for name, column in self._columns.items()}
-        return Report, (replace(self._study, source=None), columns, self._recipes, self._scores)
+        return Report(study, columns, self._recipes, self._scores)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        report = self._shareable()
+        return Report, (report._study, report._columns, report._recipes, report._scores)
 
 
 def build_report(data: Any, target: Any, features: Any, options: Mapping[str, Any]) -> Report:
     """Read, count and score."""
     study = open_study(data, target, options)
     source = study.require_source("A report")
-    chosen = recipes(source, study.features(features), options, Recipe())
+    return _counted(study, recipes(source, study.features(features), options, Recipe()))
+
+
+def _counted(study: Study, chosen: dict[Hashable, Recipe]) -> Report:
     columns = study.count(chosen)
     scores = score(columns, study.target.binary)
     return Report(study, dict(zip(chosen, columns, strict=True)), chosen, scores)

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from pdsplit.arrays import Floats, ratio
+from pdsplit.arrays import Floats
 from pdsplit.measures import chance, leaks, scores, verdicts
 from pdsplit.measures.counts import Counts
 from pdsplit.tally.bins import Intervals
@@ -16,7 +16,16 @@ from pdsplit.tally.sums import stacked
 # A name, and its value for each feature.
 Scores: TypeAlias = dict[str, Floats]
 
-_EVIDENCE = ("signal", "chance_gain", "p_value", "big", "pure_leak")
+_EVIDENCE = (
+    "signal",
+    "blind_gain",
+    "blind_bins",
+    "chance_gain",
+    "p_value",
+    "big",
+    "pure_leak",
+    "copy",
+)
 _SHAPE = ("bins", "missing", "high_bin", "high_class", "low_bin")
 _STACK_CELLS = 1 << 15  # so that a stack's temporaries stay in cache
 _STORY_ROWS = 20
@@ -30,15 +39,21 @@ def score(columns: Sequence[Column], binary: bool) -> Scores:
     table = dict(zip(names, np.full((len(names), len(columns)), np.nan), strict=True))
     table["missing"][:] = [column.missing for column in columns]
 
-    counted = {place: column.binned for place, column in enumerate(columns) if column.binned}
-    for places in _stacks(counted):
-        binned = [counted[place] for place in places]
-        stack = stacked([each.tally for each in binned])
-        counts = stack.counts
-        found = {measure.__name__: measure(counts) for measure in measures}
-        found |= _evidence(counts, binned, found) | _shape(counts, binned)
-        for name, values in found.items():
-            table[name][places] = values
+    shown = {place: column.binned for place, column in enumerate(columns) if column.binned}
+    blind = {place: column.blind for place, column in enumerate(columns) if column.blind}
+    # Fitted bins flatter noise, so the evidence for those is that of the default bins.
+    for counted in (shown, blind):
+        for places in _stacks(counted):
+            binned = [counted[place] for place in places]
+            counts = stacked([each.tally for each in binned]).counts
+            found = {}
+            if counted is shown:
+                found = {measure.__name__: measure(counts) for measure in measures}
+                found |= _shape(counts, binned)
+            if counted is blind or not blind.keys() >= set(places):
+                found |= _evidence(counts, binned)
+            for name, values in found.items():
+                table[name][places] = values
     return table
 
 
@@ -56,19 +71,28 @@ def _stacks(counted: dict[int, Binned]) -> list[list[int]]:
     ]
 
 
-def _evidence(counts: Counts, binned: Sequence[Binned], found: Scores) -> Scores:
+def _evidence(counts: Counts, binned: Sequence[Binned]) -> Scores:
     """How much of each table's gain is beyond chance, and whether that is plenty or too much."""
-    gain = found["info_gain"]
     luck = chance.chance_gain(counts)
-    net_gain = np.where(gain - luck > 1e-9 * gain, gain - luck, 0.0)
-    signal = np.minimum(ratio(net_gain, scores.entropy(counts.class_shares)), 1.0)
-    p_value = chance.p_value(counts)
-    pure = np.zeros(len(gain))
+    signal, p_value = chance.signal(counts, luck), chance.p_value(counts)
+    pure = np.zeros(len(signal))
     if counts.binary:
-        for place in np.flatnonzero((found["ks"] > _LEAK_KS) & (p_value < chance.ALPHA)).tolist():
+        for place in np.flatnonzero(
+            (scores.ks(counts) > _LEAK_KS) & (p_value < chance.ALPHA)
+        ).tolist():
             pure[place] = _pure_leak(binned[place])
-    big = verdicts.big_enough(counts, net_gain, signal).astype(float)
-    return dict(zip(_EVIDENCE, (signal, luck, p_value, big, pure), strict=True))
+    big = verdicts.big_enough(counts, signal).astype(float)
+    found = (
+        signal,
+        scores.info_gain(counts),
+        counts.bins,
+        luck,
+        p_value,
+        big,
+        pure,
+        scores.symmetric_uncertainty(counts),
+    )
+    return dict(zip(_EVIDENCE, found, strict=True))
 
 
 def _pure_leak(binned: Binned) -> float:
@@ -76,12 +100,17 @@ def _pure_leak(binned: Binned) -> float:
     ordinary = np.zeros(len(tally), int)
     ordinary[-1] = 1
     ways = [tally.merged(ordinary, 2)]
-    if not isinstance(bins, Intervals):
-        return max(leaks.pure_leak(tally.counts), leaks.filled_leak(ways[0].counts))
-    if single := [*bins.lone, *range(bins.regular, bins.missing)]:
-        ordinary[max(single, key=tally.rows.__getitem__)] = 1
+    numbers = isinstance(bins, Intervals)
+    single = (
+        [*bins.lone, *range(bins.regular, bins.missing)]
+        if isinstance(bins, Intervals)
+        else range(bins.missing)
+    )
+    if single:
+        ordinary[single[int(tally.rows[single].argmax())]] = 1
         ways.append(tally.merged(ordinary, 2))
-    return max(leaks.pure_leak(ways[-1].counts), *(leaks.filled_leak(way.counts) for way in ways))
+    by_level = 0.0 if numbers else leaks.pure_leak(tally.counts)
+    return max(by_level, *(leaks.filled_leak(way.counts) for way in ways))
 
 
 def _shape(counts: Counts, binned: Sequence[Binned]) -> Scores:

@@ -7,8 +7,9 @@ import numpy as np
 
 from pdsplit.arrays import Floats
 from pdsplit.options import Options, check_names, recipes
-from pdsplit.study import count_columns, open_source, open_study
+from pdsplit.study import open_source, open_study
 from pdsplit.tally.column import Binned, Column
+from pdsplit.tally.plans import plan_column
 from pdsplit.tally.recipe import Recipe
 from pdsplit.tally.target import Target
 
@@ -46,7 +47,9 @@ def column_shares(
         return count_feature(data, column, target, options)[1].tally.counts.bin_shares, column
     source, design = open_source(data, options)
     chosen = recipes(source, [source.column(column, "column")], options, Recipe())
-    (counted,) = count_columns(source, design, chosen)
+    counted = source.solve(
+        {column: plan_column(column, source.dtypes[column], chosen[column])}, design
+    )[column]
     return counted.require_bins().tally.counts.bin_shares, column
 
 

@@ -1,7 +1,7 @@
 """A study is a source, a target and weights: everything needed to count any column."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,10 @@ from pdsplit.messages import listing, plural, quoted
 from pdsplit.options import as_names
 from pdsplit.sources import FrameSource, Source, source_of
 from pdsplit.tally import jobs
-from pdsplit.tally.column import Column
+from pdsplit.tally.column import Binned, Column
 from pdsplit.tally.design import Design
 from pdsplit.tally.ordered import MOST_TARGET_VALUES
-from pdsplit.tally.plans import plan_column
+from pdsplit.tally.plans import plan_again, plan_column
 from pdsplit.tally.recipe import Recipe
 from pdsplit.tally.target import Target, choose_target
 
@@ -24,7 +24,8 @@ CHANGED = "The data has changed since this report was made, so run the report ag
 class Study:
     """The rows being measured. `class_sizes` are weighted, and `rows` is not.
 
-    `source` is None once a report has been pickled or saved.
+    `source` is None once a report has been pickled or saved. Over part of the rows, `readings`
+    has each column as it was read over all of them.
     """
 
     source: Source | None
@@ -32,6 +33,7 @@ class Study:
     rows: int
     class_sizes: list[float]
     notes: list[str]
+    readings: Mapping[Hashable, Column] = field(default_factory=dict)
 
     @property
     def target(self) -> Target:
@@ -55,7 +57,7 @@ class Study:
         for name in names:
             if name not in source.dtypes:
                 raise source.no_column(name)
-        reserved = self.design.columns
+        reserved = set(self.design.reserved)
         if not (features := [name for name in names if name not in reserved]):
             raise ValueError(
                 f"There is no feature to score against the target, {quoted(self.target.name)}. "
@@ -65,7 +67,24 @@ class Study:
 
     def count(self, recipes: Mapping[Hashable, Recipe]) -> list[Column]:
         """Bin and count each column by its recipe."""
-        return count_columns(self.require_source("Binning"), self.design, recipes)
+        source = self.require_source("Binning")
+        plans = {
+            name: plan_again(self.readings[name], recipe)
+            if name in self.readings
+            else plan_column(name, source.dtypes[name], recipe)
+            for name, recipe in recipes.items()
+        }
+        return list(source.solve(plans, self.design).values())
+
+    def within(self, name: Hashable, binned: Binned, slot: int) -> "Study":
+        """The same study, of the rows in one bin."""
+        return replace(
+            self,
+            design=replace(self.design, within=(*self.design.within, (name, binned.bins, slot))),
+            rows=int(binned.tally.rows[slot]),
+            class_sizes=binned.tally.cells[slot].tolist(),
+            notes=[*self.notes, f"Only the rows where {name} is {binned.bins.labels[slot]} count."],
+        )
 
     def check_unchanged(self, columns: Iterable[Column]) -> None:
         """Count some columns again, and refuse to go on if the source no longer agrees."""
@@ -77,14 +96,6 @@ class Study:
             raise ValueError(f"{CHANGED} {error}") from error
         if changed:
             raise ValueError(f"{CHANGED} The counts of {listing(changed)} differ.")
-
-
-def count_columns(
-    source: Source, design: Design, recipes: Mapping[Hashable, Recipe]
-) -> list[Column]:
-    """Bin and count each column by its recipe, in as few passes as the source allows."""
-    plans = {name: plan_column(name, source.dtypes[name], recipes[name]) for name in recipes}
-    return list(source.solve(plans, design).values())
 
 
 def open_source(data: Any, options: Mapping[str, Any]) -> tuple[Source, Design]:
@@ -104,10 +115,12 @@ def open_study(
     """Read the target, and choose its classes and its event."""
     source, design = open_source(data, options)
     if target is None:
-        name = _last(name for name in source.dtypes if name not in design.columns)
+        name = _last(name for name in source.dtypes if name not in set(design.columns))
     else:
         name = source.column(target, "target")
-    plan = plan_column(name, source.dtypes[name], Recipe(), as_target=True)
+    if name in set(design.columns):
+        raise ValueError(f"{quoted(name)} cannot be both the target and the weights or counts.")
+    plan = plan_column(name, source.dtypes[name], Recipe(), "target")
     column = source.solve({name: plan}, replace(design, lenient=True))[name]
     if target is None:
         _check_default(source, column, one_class)
@@ -121,6 +134,8 @@ def open_study(
     assert column.binned is not None
     tally = column.binned.tally
     sizes = np.bincount(np.array(chosen.class_of[:-1]) + 1, tally.cells[:, 0])[1:]
+    if not 1e-100 < sizes.sum() < 1e100:
+        raise ValueError(f"The weights sum to {sizes.sum():.0e}. Rescale them to be nearer 1.")
     if target is None:
         remarks.insert(0, "is the target, because it is the last column")
     if left_out := tally.rows[-1]:
@@ -128,7 +143,7 @@ def open_study(
     notes = [f"{name} {remark}." for remark in (*column.notes, *remarks)]
     if isinstance(source, FrameSource):
         notes += [f"{new} is another column named {old}." for new, old in source.renamed().items()]
-    rows = int(tally.rows[:-1].sum())
+    rows = int(tally.rows[np.array(chosen.class_of[:-1]) >= 0].sum())
     return Study(source, replace(design, target=chosen), rows, sizes.tolist(), notes)
 
 

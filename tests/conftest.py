@@ -6,6 +6,17 @@ import pandas as pd
 import pytest
 
 
+@pytest.fixture(scope="session")
+def require():
+    """Skip a test that lacks a program, or fail it where everything should be installed."""
+
+    def require(found, reason):
+        if not found:
+            (pytest.fail if os.environ.get("PDSPLIT_REQUIRE_ALL") else pytest.skip)(reason)
+
+    return require
+
+
 @pytest.fixture
 def rng():
     return np.random.default_rng(7)

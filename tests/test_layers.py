@@ -9,7 +9,7 @@ PACKAGE = Path(pdsplit.__file__).parent
 
 # From the top down. A module may import only what comes after it.
 ORDER = """
-    __init__ accessor api single results panel feature measure render ranking scoring study options
+    __init__ accessor api single results trees panel feature measure render ranking scoring study options
     sources tally reading binning measures datasets messages arrays
 """.split()  # noqa: SIM905
 

@@ -103,3 +103,10 @@ def test_a_pickle_holds_counts_and_no_rows():
     assert_same_report(pickle.loads(saved), report)
     with pytest.raises(ValueError, match="holds only counts"):
         pickle.loads(saved).rebin("amount", 3)
+
+
+@pytest.mark.parametrize("name", [None, np.nan, pd.NA])
+def test_a_column_with_no_name(name):
+    frame = datasets.weather().set_axis(pd.Index([name, 2.0], dtype=object), axis=1)
+    assert frame.split.report()[name].counts.to_numpy().tolist() == [[60, 5], [10, 25]]
+    assert repr(frame.split.report().select()) == repr([name])

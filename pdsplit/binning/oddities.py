@@ -12,34 +12,51 @@ MOST_PLACEHOLDERS = 3
 _OTHER_VALUES = 5  # needed before one value can be far from the rest
 _FAR = 3  # times the others' whole range
 
-KEY_SHARE = 0.9  # distinct values per row
 KEY_ROWS = 10
-_KEY_WORDS = {"id", "key", "uuid", "guid", "index", "idx", "rowid", "pk", "phone", "ssn"}
-_KEY_ENDINGS = {"no", "nr", "num", "number", "code", "ref"}
+_KEY_NAMES = {"index", "idx", "row", "rowid", "phone", "ssn"}
+_KEY_ENDINGS = {"id", "key", "uuid", "guid", "pk", "no", "nr", "number"}
 
 
-def placeholder_end(spread: Spread, numbers: bool) -> int | None:
-    """The first or last cell, if it looks like a placeholder: repeated, and far from the rest."""
+def placeholder_cells(spread: Spread, numbers: bool) -> list[int]:
+    """The cells at one end that look like placeholders: repeated, and far from the rest."""
     last = len(spread) - 1
-    if last < _OTHER_VALUES or (spread.rows[0] < 2 and spread.rows[last] < 2):
-        return None
-    low, high = spread.low.item, spread.high.item
-    inner_range = high(last - 1) - low(1)
-    for end, value, gap, next_gap in (
-        (0, low(0), low(1) - high(0), low(2) - high(1)),
-        (last, high(last), low(last) - high(last - 1), low(last - 1) - high(last - 2)),
-    ):
-        if spread.rows[end] < 2 or math.isinf(value):
-            continue
-        if gap > _FAR * inner_range:
-            return end
-        # The customary codes need less: to be the only negative value, or clear of the bulk.
-        customary = numbers and (value in _NINES or value == -1) and gap > 1
-        if customary and (
-            value < 0 <= low(1) or (abs(value) > 9 and gap > max(_bulk(spread), next_gap))
-        ):
-            return end
-    return None
+    low, high, rows = spread.low.item, spread.high.item, spread.rows.item
+    for end, step in ((0, 1), (last, -1)):
+        cells: list[int] = []
+        for cell in range(end, end + step * min(MOST_PLACEHOLDERS, last + 1 - _OTHER_VALUES), step):
+            value = high(end) if end else low(end)
+            if rows(cell) < 2 or math.isinf(value):
+                break
+            cells.append(cell)
+            gap = low(cell) - high(cell - 1) if end else low(cell + 1) - high(cell)
+            # The far end is left out of the others' range, as it may be a placeholder too.
+            others = high(cell - 1) - low(1) if end else high(last - 1) - low(cell + 1)
+            if gap > _FAR * others:
+                return cells
+            # The customary codes need less: to be the only negative values, or clear of the bulk.
+            if (
+                numbers
+                and gap > 1
+                and (value in _NINES or value == -1)
+                and abs(low(cell) - value) < 3
+            ):
+                only_negative = not end and high(cell) < 0 <= low(cell + 1)
+                if only_negative or (abs(value) > 9 and gap > _bulk(spread)):
+                    return cells
+    return []
+
+
+def nearly_unique(values: float, rows: float, name: object) -> bool:
+    """Whether there are so many values per row that the column is a key.
+
+    Keys do repeat, after a join or over periods, so it takes less with a thousand values or
+    a name that says "id".
+    """
+    if values >= 0.9 * rows:
+        return rows >= KEY_ROWS
+    if values >= 1000 and values >= 0.8 * rows:
+        return True
+    return values >= 100 and values >= 0.2 * rows and _named_like_key(name)
 
 
 def _bulk(spread: Spread) -> float:
@@ -50,16 +67,15 @@ def _bulk(spread: Spread) -> float:
     return float(inner.high.item(third) - inner.low.item(first))
 
 
-def may_be_key(spread: Spread) -> bool:
-    """A cheap first test: whole numbers at both ends, with room for a value per row."""
+def may_be_key(spread: Spread, name: object) -> bool:
+    """A cheap first test: whole numbers at both ends, with room for enough values."""
     if not len(spread):
         return False
     least, most = spread.low.item(0), spread.high.item(-1)
     if not (least.is_integer() and most.is_integer()):
         return False
-    rows = float(spread.rows.sum())
     room = len(spread) if spread.exact else most - least + 1
-    return rows >= KEY_ROWS and room >= KEY_SHARE * rows
+    return nearly_unique(room, float(spread.rows.sum()), name)
 
 
 def middle_window(spread: Spread) -> tuple[float, float]:
@@ -78,14 +94,16 @@ def is_key(sample: Spread, name: object) -> bool:
     values are too sparse to tell, the column's name decides.
     """
     rows = float(sample.rows.sum())
-    if len(sample) < max(KEY_SHARE * rows, KEY_ROWS) or (sample.low % 1).any():
+    if not nearly_unique(len(sample), rows, name) or (sample.low % 1).any():
         return False
     room = sample.high.item(-1) - sample.low.item(0) + 1
     chance_repeats = rows + room * math.expm1(-rows / room)
     too_tidy = chance_repeats >= 10 and rows - len(sample) <= chance_repeats / 10
-    return too_tidy or room == rows == len(sample) or _named_like_key(str(name))
+    return too_tidy or room == rows == len(sample) or _named_like_key(name)
 
 
-def _named_like_key(name: str) -> bool:
-    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
-    return bool(words) and (not _KEY_WORDS.isdisjoint(words) or words[-1] in _KEY_ENDINGS)
+def _named_like_key(name: object) -> bool:
+    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", str(name))]
+    return bool(words) and (
+        words[0] == "id" or words[-1] in _KEY_ENDINGS or " ".join(words) in _KEY_NAMES
+    )

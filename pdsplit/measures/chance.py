@@ -5,7 +5,7 @@ from scipy.special import gammaincc, gammaln, kl_div
 
 from pdsplit.arrays import Floats, ratio
 from pdsplit.measures.counts import Counts
-from pdsplit.measures.scores import LN2, chi2, info_gain
+from pdsplit.measures.scores import LN2, chi2, entropy, info_gain
 
 ALPHA = 0.05
 _WINDOW = np.arange(-20.0, 21.0)
@@ -21,6 +21,13 @@ def chance_gain(counts: Counts) -> Floats:
     # Chance explains the same part of the weighted gain as of the effective table's.
     effective_gain = info_gain(counts.effective)
     return np.where(effective_gain > 0, info_gain(counts) * ratio(expected, effective_gain), 0.0)
+
+
+def signal(counts: Counts, luck: Floats) -> Floats:
+    """The share of the target's entropy that a table explains beyond its `chance_gain`."""
+    gain = info_gain(counts)
+    net_gain = np.where(gain - luck > 1e-9 * gain, gain - luck, 0.0)
+    return np.minimum(ratio(net_gain, entropy(counts.class_shares)), 1.0)
 
 
 def _expected_gain(counts: Counts) -> Floats:

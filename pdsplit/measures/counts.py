@@ -22,6 +22,12 @@ class Counts:
         self.by_class: Floats = cells.sum(axis=-2)
         self.total: Floats = self.by_bin.sum(axis=-1)
 
+    @classmethod
+    def of_cuts(cls, cells: Floats) -> "Counts":
+        """A two-bin table for each threshold between ordered bins."""
+        below, above = cells[:-1].cumsum(axis=0), cells[:0:-1].cumsum(axis=0)[::-1]
+        return cls(np.stack([below, above], axis=1))
+
     @property
     def binary(self) -> bool:
         """Whether there are two classes."""

@@ -1,4 +1,4 @@
-"""Signs that a feature is too good to be true. The last two apply to two classes."""
+"""Signs that a feature is too good to be true."""
 
 from itertools import accumulate
 
@@ -9,9 +9,10 @@ from pdsplit.measures.counts import Counts
 from pdsplit.measures.scores import entropy, info_gain
 
 LEAK_SIGNAL = 0.9
+COPY = 0.95  # symmetric uncertainty; with few rows per class, chance hides a copy from signal
 _PURITY = 0.99
 _PURE_ROWS = 30
-_THRESHOLD_ROWS = 10  # of each class; fewer are often separable by luck
+_THRESHOLD_ROWS = 10  # outside the largest class; fewer are often separable by luck
 _RARER = 0.55  # in a nearly balanced target, either class counts as the rarer
 
 
@@ -26,13 +27,20 @@ def separating_edge(cells: Floats) -> int | None:
     return gaps.index(widest) if widest >= min(0.7, 0.9 - 1 / len(gaps)) and widest else None
 
 
+def nearly_separated(cells: Floats) -> bool:
+    """Whether ordered bins tell several classes apart about as well as so few bins can."""
+    counts = Counts(cells)
+    most = min(entropy(counts.class_shares), entropy(counts.bin_shares))
+    return bool(info_gain(counts) > 0.5 * most)
+
+
 def threshold_leak(cells: Floats, rows: Floats) -> float:
-    """The share of entropy that the best threshold explains, if that is suspect; else 0."""
-    if rows.sum(axis=0).min() < _THRESHOLD_ROWS:
+    """The share of entropy that a range per class explains, if that is suspect; else 0."""
+    sizes = rows.sum(axis=0)
+    if np.sort(sizes)[:-1].sum() < max(_THRESHOLD_ROWS, 3 * len(sizes)):
         return 0.0
-    below = cells.cumsum(axis=0)
-    halves = Counts(np.stack([below, np.maximum(below[-1] - below, 0)], axis=1))
-    explained = float(info_gain(halves).max() / entropy(halves.class_shares[0]))
+    counts = Counts(cells)
+    explained = float(info_gain(counts) / entropy(counts.class_shares))
     return explained if explained >= LEAK_SIGNAL else 0.0
 
 

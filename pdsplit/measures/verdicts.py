@@ -6,7 +6,7 @@ from scipy.special import betainc
 from pdsplit.arrays import Floats, Mask
 from pdsplit.measures.chance import ALPHA
 from pdsplit.measures.counts import Counts
-from pdsplit.measures.scores import LN2, scale_odds
+from pdsplit.measures.scores import LN2, entropy, scale_odds
 
 IV_RULE = 0.10
 LIFT_RULE = 1.5
@@ -31,10 +31,11 @@ def gain_of_iv_rule(event_rate: Floats) -> Floats:
     return IV_RULE * event_rate * (1 - event_rate) / (2 * LN2)
 
 
-def big_enough(counts: Counts, net_gain: Floats, signal: Floats) -> Mask:
+def big_enough(counts: Counts, signal: Floats) -> Mask:
     """The textbook rules, with chance taken out, for a stack of tables."""
     if not counts.binary:
         return signal >= SIGNAL_RULE
+    net_gain = signal * entropy(counts.class_shares)
     return (net_gain >= gain_of_iv_rule(counts.class_shares[:, 1])) | _proven_lift(counts)
 
 

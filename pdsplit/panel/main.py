@@ -1,52 +1,105 @@
-"""The panel: the ranking on the left, and the picked feature on the right."""
+"""The panel: the ranking beside the picked feature, and the trail of edits that led here."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import ipywidgets as widgets
 
-from pdsplit.panel.picture import Picture
-from pdsplit.render import charts, pages, text
+from pdsplit.panel.controls import bar, reveal
+from pdsplit.panel.detail import DetailView
+from pdsplit.panel.entries import as_call
+from pdsplit.panel.ranking import RankingView
+from pdsplit.render import pages, text
 
 if TYPE_CHECKING:
     from pdsplit.results import Report
 
 
+class _Level(NamedTuple):
+    """A place on the trail: its report, the call that led to it, and the edits made there."""
+
+    title: str
+    report: "Report"
+    call: str
+    edits: dict[Hashable, str]
+    picked: Hashable = None
+
+
 class Panel(widgets.VBox):  # type: ignore[misc]
-    """Explore a report."""
+    """Explore a report. `report` is the edited report, and `code` the Python that makes it."""
 
     def __init__(self, report: "Report") -> None:
-        self.report = report
-        measures = [
-            (title, name) for name, title in text.MEASURES.items() if name in report._ranking
-        ]
-        self.measure = widgets.Dropdown(options=measures, description="Rank by")
-        self.ranking, self.heading, self.bins = Picture(), widgets.HTML(), Picture()
-        sides = [widgets.VBox([self.ranking]), widgets.VBox([self.heading, self.bins])]
-        for side in sides:
-            side.add_class("pdsplit-side")
+        self._trail = [_Level("All rows", report, "", {})]
+        self._summary, self._notes, self._code = widgets.HTML(), widgets.HTML(), widgets.HTML()
+        self._crumbs = bar().add_class("pdsplit-trail")
+        self.detail = DetailView(self._edit, self._drill)
+        self.ranking = RankingView(lambda name: self.detail.show(self.report, name))
+        sides = [view.widget.add_class("pdsplit-side") for view in (self.ranking, self.detail)]
+        body = widgets.HBox(sides).add_class("pdsplit-sides")
         super().__init__(
-            [
-                widgets.HTML(pages.part("summary", report)),
-                self.measure,
-                widgets.HBox(sides).add_class("pdsplit-sides"),
-                widgets.HTML(pages.part("notes", text.first_notes(report.notes))),
-            ]
+            [self._summary, self._crumbs, self.ranking.controls, body, self._code, self._notes]
         )
-        self.add_class("pdsplit").add_class("pdsplit-panel")
-        self.measure.observe(self._rank, "value")
-        self.ranking.observe(self._detail, "picked")
-        self._rank()
+        for name in ("pdsplit", "pdsplit-panel", "tex2jax_ignore", "mathjax_ignore"):
+            self.add_class(name)
+        self._refresh()
 
-    def _rank(self, _: object = None) -> None:
-        self._shown = charts.ranked_by(self.report, self.measure.value).head(text.SHOWN_ROWS)
-        self.ranking.draw(charts.ranking_chart(self.report, self.measure.value, self._shown))
-        self.ranking.picked = 0
-        self._detail()
+    @property
+    def report(self) -> "Report":
+        """The report as edited, and as drilled down."""
+        return self._trail[-1].report
 
-    def _detail(self, _: object = None) -> None:
-        row = self._shown.iloc[self.ranking.picked]
-        binned = self.report._columns[row.name].without_keys().binned
-        self.heading.value = pages.part("feature_heading", row.name, row)
-        self.bins.draw(
-            charts.bins_chart(binned, self.report._study.target).spec if binned else None
+    @property
+    def code(self) -> str:
+        """Python that gives the edited report from `report`, the one the panel was opened on."""
+        calls = [
+            call for level in self._trail for call in (level.call, *level.edits.values()) if call
+        ]
+        if len(calls) < 2:
+            return "".join(["report", *calls])
+        return "\n    ".join(["(", "report", *calls]) + "\n)"
+
+    def __repr__(self) -> str:
+        return f"Panel of {text.headline(self.report)}"
+
+    def _edit(self, name: Hashable, bins: Any, options: dict[str, Any]) -> None:
+        level = self._trail[-1]
+        edited = level.report.rebin(name, bins, **options)
+        # The call replaces this feature's earlier ones, so it names the method that they left.
+        method = {} if isinstance(bins, list) else {"method": edited._recipes[name].method}
+        call = as_call("rebin", name, *([] if bins is None else [bins]), **method)
+        self._trail[-1] = level._replace(
+            report=edited, edits=level.edits | {name: call}, picked=name
         )
+        self._refresh()
+
+    def _drill(self, name: Hashable, label: str) -> None:
+        below = self.report.within(name, label)
+        self._trail[-1] = self._trail[-1]._replace(picked=name)
+        title = f"{text.shorten(name, 24)}: {text.shorten(label, 28)}"
+        self._trail.append(_Level(title, below, as_call("within", name, label), {}))
+        self.ranking.clear_filters()
+        self._refresh()
+
+    def _go_back(self, depth: int) -> None:
+        del self._trail[depth + 1 :]
+        self._refresh()
+
+    def _refresh(self) -> None:
+        report = self.report
+        self._summary.value = pages.part("summary", report)
+        self._notes.value = pages.part("notes", text.first_notes(report.notes))
+        self._code.value = pages.part("code", self.code) if self.code != "report" else ""
+        self._show_trail()
+        self.ranking.show(report, self._trail[-1].picked)
+
+    def _show_trail(self) -> None:
+        drilled, old, crumbs = len(self._trail) > 1, self._crumbs.children, []
+        for depth, level in enumerate(self._trail if drilled else ()):
+            crumb = widgets.Button(description=level.title, layout={"width": "auto"})
+            crumb.disabled = level is self._trail[-1]
+            crumb.on_click(lambda _, depth=depth: self._go_back(depth))
+            crumbs.append(crumb)
+        self._crumbs.children = crumbs
+        reveal(self._crumbs, drilled)
+        for crumb in old:
+            crumb.close()

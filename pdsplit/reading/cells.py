@@ -1,5 +1,6 @@
 """What a column's dtype says, and its distinct cells as text."""
 
+from collections.abc import Hashable, Iterable
 from typing import Any, Literal
 
 import numpy as np
@@ -49,6 +50,14 @@ def values_of(column: "pd.Series[Any]") -> Values:
     if isinstance(dtype, np.dtype) and dtype.kind not in "Mm":
         return column.values  # several times quicker than to_numpy
     return np.asarray(column.array) if isinstance(dtype, pd.SparseDtype) else column.array
+
+
+def index_of(names: Iterable[Hashable], title: Hashable = None) -> pd.Index:
+    """Names as an index that keeps each as it is: a tuple, None, or 1 beside 2.5."""
+    names = list(names)
+    dtype = None if len(set(map(type, names))) == 1 else object
+    index: pd.Index = pd.Index(names, dtype=dtype, name=title, tupleize_cols=False)
+    return index
 
 
 def distinct(values: Values) -> tuple[Codes, list[str]]:

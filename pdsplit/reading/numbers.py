@@ -4,12 +4,13 @@ import math
 import re
 from collections.abc import Iterable
 
-_UNIT = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪฿]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|kr\.?|zł|%)"
+_CURRENCIES = "USD EUR GBP CHF JPY CNY INR CAD AUD NZD SEK NOK DKK PLN CZK BRL MXN ZAR HKD SGD KRW"
+_UNIT = rf"(?:[A-Z]{{0,2}}[$€£¥₹₩₽₺₪฿]|{_CURRENCIES.replace(' ', '|')}|kr\.?|zł|%)"
 _SIGN = "[-+\u2212]"
 _DRESSED = re.compile(
-    rf"(?P<open>\()?(?P<sign>{_SIGN})?\s*{_UNIT}?\s*(?P<late>{_SIGN})?"
+    rf"(?P<sign>{_SIGN}|\()?\s*{_UNIT}?\s*(?P<late>{_SIGN}|\()?"
     rf"(?P<digits>[0-9.,](?:[0-9.,'\u2019 \xa0\u202f]*[0-9.])?)(?P<power>[eE][-+]?[0-9]+)?"
-    rf"\s*{_UNIT}?(?P<last>-)?(?(open)\))"
+    rf"\)?\s*{_UNIT}?\)?(?P<last>-)?"
 )
 _PLAIN = re.compile(r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|(?i:inf|infinity))")
 _MONEY = re.compile(_UNIT.replace("|%", ""))
@@ -41,7 +42,7 @@ def parse_number(text: str, mark: str) -> float:
         return math.nan
     if (mark == "." or "." not in text) and _PLAIN.fullmatch(text):
         return float(text)
-    if not (dressed := _DRESSED.fullmatch(text)):
+    if not (dressed := _DRESSED.fullmatch(text)) or text.count("(") != text.count(")"):
         return math.nan
     digits = dressed["digits"]
     parts = _GRAMMARS[mark].fullmatch(digits) or _GRAMMARS[_OTHER_MARK[mark]].fullmatch(digits)
@@ -49,7 +50,7 @@ def parse_number(text: str, mark: str) -> float:
         return math.nan
     whole = "".join(filter(str.isdigit, parts[1]))
     size = float(f"{whole}.{parts[2] or ''}{dressed['power'] or ''}")
-    signs = {dressed[group] for group in ("open", "sign", "late", "last")}
+    signs = {dressed[group] for group in ("sign", "late", "last")}
     return size if signs <= {None, "+"} else -size
 
 
@@ -65,9 +66,12 @@ def decimal_mark(texts: Iterable[str]) -> tuple[str, str | None]:
                 votes[fits[0]] += 1
             elif fits:
                 doubtful.append(text.strip())
-    if any(votes.values()):
-        return max(votes, key=votes.__getitem__), None
     example = min(doubtful, default=None)
+    if votes[","] > votes["."]:
+        # A few decimal commas among many "1,200" may be slips of the hand.
+        return ",", example if 2 * votes[","] < len(doubtful) else None
+    if votes["."]:
+        return ".", None
     if example and _MONEY.search(example):
         # Money has no third decimal, short of a price per litre, which would be in dollars.
         if "," in example:
@@ -77,6 +81,7 @@ def decimal_mark(texts: Iterable[str]) -> tuple[str, str | None]:
     return ".", example
 
 
-def zero_padded(texts: Iterable[str]) -> bool:
-    """Whether some digits have a leading zero, which makes them codes."""
-    return any(_ZERO_PADDED.fullmatch(text.strip()) for text in texts if "0" in text)
+def zero_padded(texts: list[str]) -> bool:
+    """Whether digits have a leading zero, which makes them codes, unless most have decimals."""
+    padded = any(_ZERO_PADDED.fullmatch(text.strip()) for text in texts if "0" in text)
+    return padded and 2 * sum("." in text or "," in text for text in texts) <= len(texts)

@@ -13,7 +13,7 @@ import pandas as pd
 
 from pdsplit.arrays import Floats, Values
 from pdsplit.binning.edges import shortest_decimal
-from pdsplit.reading.dates import microseconds, parse_dates
+from pdsplit.reading.dates import USUAL_PIVOT, microseconds, parse_dates
 from pdsplit.reading.numbers import parse_number
 
 EXACT_INTEGERS = 2**53
@@ -45,6 +45,11 @@ class Scale(ABC):
     def round(self, low: float, high: float, near: float) -> float:
         """The roundest point in (low, high]."""
 
+    @property
+    def precision(self) -> type[np.floating[Any]]:
+        """The type in which the column is compared with an edge."""
+        return np.float64
+
     def label(self, point: float) -> str:
         """A point, printed exactly."""
         return str(self.value(point))
@@ -58,6 +63,10 @@ class NumberScale(Scale):
     float32: bool = False
     origin: int = 0
     decimal_mark: str = "."
+
+    @property
+    def precision(self) -> type[np.floating[Any]]:
+        return np.float32 if self.float32 else np.float64
 
     def points(self, values: Values) -> Floats:
         if self.origin and values.dtype.kind in "iu":
@@ -123,6 +132,7 @@ class DateScale(Scale):
     form: ClassVar[str] = "date"
     zone: str | None = None
     day_first: bool = False
+    pivot: int = USUAL_PIVOT
 
     def points(self, values: Values) -> Floats:
         if isinstance(values.dtype, pd.PeriodDtype):
@@ -138,7 +148,7 @@ class DateScale(Scale):
         return microseconds(times.to_numpy())
 
     def parse(self, texts: list[str]) -> Floats:
-        return parse_dates(texts, self.day_first)
+        return parse_dates(texts, self.day_first, self.pivot)
 
     def point(self, value: Any) -> float:
         if isinstance(value, str) and not math.isnan(point := self.parse([value]).item()):

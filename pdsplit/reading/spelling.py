@@ -1,5 +1,6 @@
 """Which spellings of a text column are the same level, and which mean "missing"."""
 
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
@@ -30,8 +31,15 @@ class Spelling:
         blanks = (NUMBER_BLANKS if self.rule == "strays" else BLANKS).difference(self.kept)
         if self.rule == "codes":
             return [None if key.casefold() in blanks else key for key in map(str.strip, texts)]
-        folded = map(str.casefold, map(str.strip, texts))
+        folded = map(_folded, texts)
         return [None if key in blanks else key for key in folded]
+
+
+def _folded(text: str) -> str:
+    """The same for texts that differ in case, in spacing, or in how an accent is encoded."""
+    if text.isascii() and "  " not in text:
+        return text.strip().lower()
+    return unicodedata.normalize("NFC", " ".join(text.casefold().split()))
 
 
 def spelling_of(texts: list[str], kept: tuple[str, ...]) -> Spelling:

@@ -9,9 +9,9 @@ import numpy as np
 from pdsplit.arrays import Codes, Floats, Values
 from pdsplit.messages import quoted
 from pdsplit.reading.cells import UnreadableError, distinct, form_of
-from pdsplit.reading.dates import date_habits, looks_like_date
+from pdsplit.reading.dates import date_habits, looks_like_date, looks_like_duration
 from pdsplit.reading.numbers import decimal_mark, parse_number, zero_padded
-from pdsplit.reading.scales import DateScale, NumberScale, Scale, origin_for
+from pdsplit.reading.scales import DateScale, DurationScale, NumberScale, Scale, origin_for
 from pdsplit.reading.spelling import Spelling
 
 MOST_STRAYS = 1000
@@ -66,26 +66,31 @@ def scale_in_text(texts: list[str]) -> tuple[Scale | None, str | None]:
             "convert the column yourself, or pass decimal= and thousands= to read_csv"
         )
     if _mostly(texts, looks_like_date):
-        day_first, zoned, doubtful = date_habits(texts)
-        if doubtful:
-            return None, (
-                f"has dates such as {quoted(doubtful)}, where the day or the month could come "
-                "first, so each is scored as a level. To bin them in order, convert the column "
-                "with pd.to_datetime(column, dayfirst=True), or dayfirst=False"
-            )
-        scale = DateScale("UTC" if zoned else None, day_first)
-        # Version numbers such as 1.45.10 only look like dates.
-        if (
-            np.isnan(scale.parse(sorted(texts[:100_000])[:: max(len(texts) // 500, 1)])).mean()
-            <= 0.5
-        ):
-            return scale, None
+        return _date_scale(texts)
+    if _mostly(texts, looks_like_duration):
+        return DurationScale(), None
     return None, None
+
+
+def _date_scale(texts: list[str]) -> tuple[Scale | None, str | None]:
+    habits = date_habits(texts)
+    if habits.doubtful:
+        return None, (
+            f"has dates such as {quoted(habits.doubtful)}, whose order of day, month and year is "
+            "unclear, so each is scored as a level. To bin them in order, convert the column with "
+            "pd.to_datetime(column, dayfirst=True), dayfirst=False or format="
+        )
+    scale = DateScale("UTC" if habits.zoned else None, habits.day_first, habits.pivot)
+    # Version numbers such as 1.45.10 only look like dates.
+    if np.isnan(scale.parse(sorted(texts)[:: max(len(texts) // 500, 1)])).mean() > 0.5:
+        return None, None
+    century = f"has two-digit years, read as {1900 + habits.pivot} to {1999 + habits.pivot}"
+    return scale, century if habits.short_years else None
 
 
 def _mostly(texts: list[str], readable: Callable[[str], bool]) -> bool:
     """Whether the texts that are not readable are few enough to be stray words."""
-    allowed = min(max(_FEW_STRAYS, len(texts) // 50), MOST_STRAYS)
+    allowed = min(max(_FEW_STRAYS, len(texts) // 20), MOST_STRAYS)
     strays: set[str | None] = set()
     read = 0
     for text in texts:

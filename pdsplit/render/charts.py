@@ -22,7 +22,7 @@ from pdsplit.render.marks import (
     pixels,
 )
 from pdsplit.render.text import MEASURES, number, share, shorten
-from pdsplit.tally.bins import Intervals
+from pdsplit.tally.bins import Groups, Intervals
 from pdsplit.tally.column import Binned
 from pdsplit.tally.sums import Tally
 from pdsplit.tally.target import Target
@@ -30,18 +30,19 @@ from pdsplit.tally.target import Target
 if TYPE_CHECKING:
     from pdsplit.results import Report
 
+PAGE = 20
 SHOWN_LEVELS = 30
 _TIP_NAME = 300
-_RANK_BARS = (182, 372)
-_ROW_BARS = (166, 216)
-_OUTCOME = (292, 424)
+_NAMES = 182  # pixels at most
+_BARS_END = 372
+_OUTCOME_END = 424
 
 
 def ranked_by(report: "Report", measure: str) -> pd.DataFrame:
     """The ranking by a measure, with the part of each gain that is `luck`. The unfit stay last."""
     table = report._ranking
     require_choice("measure", measure, (name for name in MEASURES if name in table))
-    gain = report._scores["info_gain"]
+    gain = report._scores["blind_gain"]
     luck = ratio(np.minimum(report._scores["chance_gain"], gain), gain)
     place = {name: place for place, name in enumerate(report._columns)}
     table = table.assign(luck=luck[[place[name] for name in table.index]])
@@ -56,9 +57,11 @@ def ranking_chart(report: "Report", measure: str, shown: pd.DataFrame) -> Spec:
     table = report._ranking
     rule = {"iv": verdicts.IV_RULE, "lift": verdicts.LIFT_RULE}.get(measure)
     start = 1.0 if measure == "lift" else 0.0
-    # An identifier's raw score would dwarf the rest, so its bar just runs to the end.
-    highest = table[measure][~table["verdict"].isin(verdicts.UNFIT)].max()
+    # A leak or an identifier would dwarf the rest, so its bar just runs to the end.
+    honest = table[measure][~table["verdict"].isin(["suspect", *verdicts.UNFIT])].max()
+    highest = np.fmin(table[measure].max(), start + 1.5 * (honest - start))
     end = float(np.nanmax([highest, (rule or 0) * 1.1, start + 0.01]))
+    left = marks.room_for(shown.index, _NAMES)
     rows = []
     for place, (name, row) in enumerate(zip(shown.index, shown.to_dict("records"), strict=True)):
         value = start if np.isnan(row[measure]) else row[measure]
@@ -68,7 +71,7 @@ def ranking_chart(report: "Report", measure: str, shown: pd.DataFrame) -> Spec:
         rows.append(
             {
                 "y": (place + 0.5) * ROW,
-                "name": marks.fit(name, _RANK_BARS[0] - 12),
+                "name": marks.fit(name, _NAMES - 10),
                 "value": value,
                 "real": value - (value - start) * luck,
                 "score": number(row[measure], 2 if measure == "lift" else 3),
@@ -79,7 +82,7 @@ def ranking_chart(report: "Report", measure: str, shown: pd.DataFrame) -> Spec:
         )
 
     def bars(field: str, opacity: float) -> Spec:
-        x = along(field, (start, end), _RANK_BARS, {"tickCount": 3})
+        x = along(field, (start, end), (left, _BARS_END), {"tickCount": 3})
         encoding = {"y": pixels("y"), "x": x, "x2": {"datum": start}, "color": marks.colour()}
         return layer("rule", encoding, strokeWidth=ROW - 8, opacity=opacity)
 
@@ -90,11 +93,11 @@ def ranking_chart(report: "Report", measure: str, shown: pd.DataFrame) -> Spec:
     if rule:
         plot.append(_reference(rule))
     layers = [
-        column_of_text("name", _RANK_BARS[0] - 8, "right"),
+        column_of_text("name", left - 8, "right"),
         {"layer": plot},
-        column_of_text("score", _RANK_BARS[1] + 44, "right", opacity=0.75),
-        column_of_text("verdict", _RANK_BARS[1] + 52, "left"),
-        captions((_RANK_BARS[0], -12, title)),
+        column_of_text("score", _BARS_END + 44, "right", opacity=0.75),
+        column_of_text("verdict", _BARS_END + 52, "left"),
+        captions((left, -12, title)),
     ]
     return marks.chart(rows, layers, len(rows) * ROW)
 
@@ -129,11 +132,13 @@ def bins_chart(binned: Binned, target: Target) -> BinsChart:
         row_of[members] = row
     tally = binned.tally.merged(row_of, len(slots))
     counts = tally.counts
+    left = marks.room_for(labels, _NAMES)
+    span = left + 116, _OUTCOME_END
     gap = ROW / 2 if slots[0][0] < binned.bins.regular else 0  # sets missing and special bins apart
     rows: list[Spec] = [
         {
             "y": (row + 0.5) * ROW + gap * (members[0] >= binned.bins.regular),
-            "name": marks.fit(label, _ROW_BARS[0] - 10),
+            "name": marks.fit(label, _NAMES - 10),
             "share": part,
             "rows": f"{size:,.0f}" if size < 1e6 else f"{size / 1e6:.3g}M",
             "colour": marks.BLUE if members[0] < binned.bins.regular else marks.ORANGE,
@@ -144,23 +149,26 @@ def bins_chart(binned: Binned, target: Target) -> BinsChart:
         )
     ]
     height = rows[-1]["y"] + ROW / 2
-    sizes = {"y": pixels("y"), "x": along("share", (0, counts.bin_shares.max()), _ROW_BARS, None)}
+    sizes = {
+        "y": pixels("y"),
+        "x": along("share", (0, counts.bin_shares.max()), (left, left + 50), None),
+    }
     layers = [
-        column_of_text("name", _ROW_BARS[0] - 8, "right"),
+        column_of_text("name", left - 8, "right"),
         layer(
             "rule", sizes | {"x2": {"datum": 0}}, color=marks.GREY, opacity=0.6, strokeWidth=ROW - 8
         ),
-        column_of_text("rows", _OUTCOME[0] - 22, "right", opacity=0.75),
-        captions((_ROW_BARS[0], -12, "rows")),
+        column_of_text("rows", left + 98, "right", opacity=0.75),
+        captions((left, -12, "rows")),
     ]
     bottom = 22.0
     sums = tally.target_sums
     if target.binary:
-        layers += _event_rates(rows, counts)
+        layers += _event_rates(rows, span, counts)
     elif sums is not None and np.isfinite(sums).all():
-        layers += _means(rows, tally)
+        layers += _means(rows, span, tally)
     else:
-        mix, key_height = _class_mix(rows, counts, target, height + 34)
+        mix, key_height = _class_mix(rows, span, counts, target, height + 34)
         layers, bottom = layers + mix, bottom + key_height + 6
     return BinsChart(marks.chart(rows, layers, height, bottom=bottom), slots)
 
@@ -174,14 +182,26 @@ def _shown_bins(binned: Binned) -> tuple[list[str], list[list[int]]]:
         pooled = pooled[pooled >= bins.first_word]
     rest = pooled[np.argsort(-binned.tally.rows[pooled], kind="stable")[SHOWN_LEVELS:]]
     rest = rest if len(rest) > 1 else rest[:0]
-    rows = [(labels[slot], [slot]) for slot in np.setdiff1d(shown, rest).tolist()]
+    listed = np.setdiff1d(shown, rest)
+    sums, cells = binned.tally.target_sums, binned.tally.cells
+    if (
+        isinstance(bins, Groups)
+        and bins.spelling.rule != "exact"
+        and (cells.shape[1] == 2 or sums is not None)
+    ):
+        # Text has no order of its own, so it goes by outcome. Categories keep theirs.
+        outcome = ratio(cells[:, 1] if sums is None else sums, cells.sum(axis=1))[listed]
+        listed = listed[
+            np.argsort(np.where(listed < bins.regular, -outcome, np.inf), kind="stable")
+        ]
+    rows = [(labels[slot], [slot]) for slot in listed.tolist()]
     if len(rest):
         before = sum(slots[0] <= rest.max() or slots[0] < bins.regular for _, slots in rows)
         rows.insert(before, (f"({len(rest):,} other levels)", sorted(rest.tolist())))
     return [label for label, _ in rows], [slots for _, slots in rows]
 
 
-def _event_rates(rows: list[Spec], counts: Counts) -> list[Spec]:
+def _event_rates(rows: list[Spec], span: tuple[float, float], counts: Counts) -> list[Spec]:
     low, high = scores.rate_interval(counts)
     overall = float(counts.class_shares[1])
     found = np.array([counts.rates[:, 1], low, high, scores.bin_lift(counts), scores.woe(counts)])
@@ -196,10 +216,10 @@ def _event_rates(rows: list[Spec], counts: Counts) -> list[Spec]:
     top = float(counts.rates[:, 1].max())
     end = min(float(high[counts.by_bin > 0].max()), 1.5 * top)
     title = f"event rate; dashed is {percent(overall)} overall"
-    return _dots(rows, (0, end), overall, title, {"format": "~%", "tickCount": 3})
+    return _dots(rows, span, (0, end), overall, title, {"format": "~%", "tickCount": 3})
 
 
-def _means(rows: list[Spec], tally: Tally) -> list[Spec]:
+def _means(rows: list[Spec], span: tuple[float, float], tally: Tally) -> list[Spec]:
     sums, sizes = tally.target_sums, tally.counts.by_bin
     assert sums is not None
     for row, total, size in zip(rows, sums.tolist(), sizes.tolist(), strict=True):
@@ -212,32 +232,37 @@ def _means(rows: list[Spec], tally: Tally) -> list[Spec]:
     overall, margin = float(sums.sum() / sizes.sum()), (max(means) - min(means)) / 12 or 1
     axis = {"format": "~s" if max(map(abs, means)) >= 1e4 else "~g", "tickCount": 3}
     title = f"mean; dashed is {amount(overall)} overall"
-    return _dots(rows, (min(means) - margin, max(means) + margin), overall, title, axis)
+    return _dots(rows, span, (min(means) - margin, max(means) + margin), overall, title, axis)
 
 
 def _dots(
-    rows: list[Spec], domain: tuple[float, float], overall: float, title: str, axis: Spec
+    rows: list[Spec],
+    span: tuple[float, float],
+    domain: tuple[float, float],
+    overall: float,
+    title: str,
+    axis: Spec,
 ) -> list[Spec]:
     for row in rows:
         for field in ("value", "low", "high"):
             row.setdefault(field, None)
         row.setdefault("text", "")
     common = {"y": pixels("y"), "color": marks.colour()}
-    interval = {"x": along("low", domain, _OUTCOME, axis), "x2": {"field": "high"}}
+    interval = {"x": along("low", domain, span, axis), "x2": {"field": "high"}}
     plot = [
         layer("rule", common | interval, strokeWidth=3, opacity=0.45),
         _reference(overall),
-        layer("circle", common | {"x": along("value", domain, _OUTCOME, axis)}, size=70, opacity=1),
+        layer("circle", common | {"x": along("value", domain, span, axis)}, size=70, opacity=1),
     ]
     return [
         {"layer": plot},
         column_of_text("text", WIDTH - 2, "right"),
-        captions((_OUTCOME[0], -12, title)),
+        captions((span[0], -12, title)),
     ]
 
 
 def _class_mix(
-    rows: list[Spec], counts: Counts, target: Target, key_top: float
+    rows: list[Spec], span: tuple[float, float], counts: Counts, target: Target, key_top: float
 ) -> tuple[list[Spec], float]:
     """Stacked shares. Only the classes that this feature says most about get a colour."""
     telling = np.argsort(-(counts.residuals**2).sum(axis=0), kind="stable")
@@ -256,8 +281,8 @@ def _class_mix(
         for which in np.argsort(-rates, kind="stable")[:5]:
             if rates[which]:
                 row["tip"] += f"\n{share(rates[which])} {shorten(target.classes[which], 60)}"
-    x = along("start", (0, 1), (_OUTCOME[0], WIDTH - 16), {"format": "%", "tickCount": 2})
+    x = along("start", (0, 1), (span[0], WIDTH - 16), {"format": "%", "tickCount": 2})
     encoding = {"y": pixels("y"), "x": x, "x2": {"field": "end"}, "color": marks.colour()}
     legend, height = marks.legend(key, key_top)
     bars = layer("rule", encoding, pieces, strokeWidth=ROW - 8)
-    return [bars, captions((_OUTCOME[0], -12, "share of each class")), *legend], height
+    return [bars, captions((span[0], -12, "share of each class")), *legend], height

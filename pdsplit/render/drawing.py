@@ -1,10 +1,12 @@
 """Turn a Vega-Lite spec into a picture or an Altair chart. Neither needs the network."""
 
 import base64
-from functools import cache
+import json
+import re
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
-from pdsplit.render.marks import Spec
+from pdsplit.render.marks import INK, Spec
 
 if TYPE_CHECKING:
     import altair as alt
@@ -14,23 +16,35 @@ _VEGA_LITE = "application/vnd.vegalite.v5+json"
 
 
 def as_svg(spec: Spec) -> str:
-    """The chart as SVG."""
+    """The chart as SVG. Vega escapes the text in it."""
+    return _drawn(json.dumps(spec))
+
+
+@lru_cache(maxsize=16)  # the static report and the panel begin with the same chart
+def _drawn(spec: str) -> str:
     import vl_convert
 
     return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
 
 
+def with_titles(svg: str) -> str:
+    """Give each row the browser's own tooltip, for a page without scripts."""
+    return re.sub(r'<line aria-label="([^"]*)"([^>]*)/>', r"<line\2><title>\1</title></line>", svg)
+
+
 def as_image(spec: Spec) -> str:
     """The chart as a data URI, which even an untrusted notebook shows."""
-    svg = as_svg(spec | {"background": "white"})
+    # A picture cannot follow the theme, so its black ink gets white paper.
+    svg = as_svg(spec).replace("<svg ", '<svg style="background: white" ', 1)
     return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
 
 
 def as_altair(spec: Spec) -> "alt.LayerChart":
     """The chart as an Altair object, to restyle, combine or save."""
-    # Vega's canvas knows no currentColor and draws black, so the paper must be white.
+    # It may be saved or drawn anywhere, so it gets ink and paper of its own.
+    fixed = json.loads(json.dumps(spec).replace(f'olor": "{INK}"', 'olor": "#222"'))
     chart: alt.LayerChart = _offline_chart().from_dict(
-        spec | {"background": "white"}, validate=False
+        fixed | {"background": "white"}, validate=False
     )
     return chart
 
@@ -44,8 +58,7 @@ def _offline_chart() -> Any:
 
         def _repr_mimebundle_(self, *_: Any, **__: Any) -> Any:
             spec = self.to_dict()
-            picture = f'<img alt="chart" src="{as_image(spec)}">'
             del spec["$schema"]
-            return {_VEGA_LITE: spec, "text/html": picture, "text/plain": "alt.LayerChart(...)"}
+            return {_VEGA_LITE: spec, "image/svg+xml": as_svg(spec), "text/plain": "alt.LayerChart"}
 
     return OfflineChart

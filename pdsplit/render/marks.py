@@ -5,10 +5,10 @@ names only ever go in data values, never in field names or expressions. Ink is `
 which follows the notebook's theme.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
-from pdsplit.render.text import shorten
+from pdsplit.render.text import shorten, width
 
 Spec: TypeAlias = dict[str, Any]
 
@@ -21,7 +21,7 @@ CLASS_COLOURS = [BLUE, ORANGE, "#009e73", "#cc79a7", "#8ccbee", RED, "#d9cf3c"]
 VERDICT_COLOURS = {
     "suspect": RED,
     "keep": BLUE,
-    "weak": "#8ccbee",
+    "weak": "#62b8a6",
     "unproven": ORANGE,
     "noise": GREY,
     "identifier": "#cc79a7",
@@ -96,6 +96,12 @@ def legend(entries: Sequence[tuple[object, str]], top: float) -> tuple[list[Spec
     return [layer("square", encoding, dots, size=100, opacity=1), captions(*names)], placed[-1][
         1
     ] - top + 17
+
+
+def room_for(names: Iterable[object], most: float) -> float:
+    """The pixels that a column of names needs, up to `most`."""
+    longest = max((width(fit(name, most - 10)) for name in names), default=0)
+    return min(max(longest * _LETTER * 1.15 + 14, 70), most)
 
 
 def fit(name: object, room: float) -> str:

@@ -1,19 +1,18 @@
 """HTML, from the files in `templates`. Everything put into them is escaped."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
-from pdsplit.render import charts, drawing, marks, text
+from pdsplit.render import charts, drawing, marks, rules, text
+from pdsplit.render.conventions import conventions
 
 if TYPE_CHECKING:
     import jinja2
 
     from pdsplit.feature import Feature
     from pdsplit.results import Report
-
-STATIC_ROWS = 25
 
 
 @cache
@@ -33,13 +32,18 @@ def _templates() -> "jinja2.Environment":
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    templates.globals |= {"text": text, "colours": marks.VERDICT_COLOURS, "asset": asset}
+    templates.globals |= {
+        "text": text,
+        "rules": rules,
+        "colours": marks.VERDICT_COLOURS,
+        "asset": asset,
+    }
     return templates
 
 
-def part(name: str, *arguments: Any) -> str:
-    """One macro of `parts.html`."""
-    return str(getattr(_templates().get_template("parts.html").module, name)(*arguments))
+def part(name: str, *arguments: Any, file: str = "parts.html") -> str:
+    """One macro of a template."""
+    return str(getattr(_templates().get_template(file).module, name)(*arguments)).strip()
 
 
 def feature_card(feature: "Feature") -> str:
@@ -50,9 +54,25 @@ def feature_card(feature: "Feature") -> str:
 
 def static_report(report: "Report") -> str:
     """The ranking chart and table, for wherever no kernel runs."""
-    shown = charts.ranked_by(report, "signal").head(STATIC_ROWS)
+    shown = charts.ranked_by(report, "signal").head(charts.PAGE)
     picture = drawing.as_image(charts.ranking_chart(report, "signal", shown))
-    return part("static_report", report, picture, text.ranking_cells(report._ranking, STATIC_ROWS))
+    return part("static_report", report, picture, text.ranking_cells(report._ranking, charts.PAGE))
+
+
+def document(report: "Report") -> str:
+    """The whole report as one page, with no scripts."""
+    top = charts.ranked_by(report, "signal").head(3 * charts.PAGE)
+    ranking = drawing.with_titles(drawing.as_svg(charts.ranking_chart(report, "signal", top)))
+
+    def features() -> Iterator[tuple[Any, ...]]:
+        for name, row in zip(report, report._ranking.to_dict("records"), strict=True):
+            picture = table = None
+            if binned := report._columns[name].binned:
+                spec = charts.bins_chart(binned, report._study.target).spec
+                picture, table = drawing.with_titles(drawing.as_svg(spec)), report[name].table
+            yield name, row, picture, table
+
+    return part("document", report, ranking, features(), conventions(report), file="document.html")
 
 
 def show(report: "Report", panel: Callable[[], Any]) -> None:

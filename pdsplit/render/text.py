@@ -105,8 +105,8 @@ def bin_cells(table: pd.DataFrame, most: int | None = 2 * SHOWN_ROWS) -> Cells:
     else:
         formats |= {name: amount for name in table.columns if name not in formats}
     formats = {name: style for name, style in formats.items() if name in table}
-    # A long table keeps its last row, which is where missing values are.
-    shown = table if most is None or len(table) <= most else table.iloc[[*range(most - 1), -1]]
+    # A long table keeps its largest bins, in their order.
+    shown = table.iloc[sorted((-table["rows"].to_numpy()).argsort(kind="stable")[:most])]
     columns = {
         name: [style(value) for value in shown[name].tolist()] for name, style in formats.items()
     }

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pdsplit.arrays import Values
+from pdsplit.arrays import Mask, Values
 from pdsplit.messages import quoted, told_apart
-from pdsplit.reading.cells import values_of
+from pdsplit.reading.cells import index_of, values_of
 from pdsplit.sources.base import Source
 from pdsplit.tally.design import Batch, Design
 from pdsplit.tally.jobs import Job, Plan, Result, attempt, follow
@@ -30,7 +30,12 @@ class FrameSource(Source):
 
     def __init__(self, frame: pd.DataFrame) -> None:
         self.frame = frame
-        self._labels = frame.columns.tolist()
+        self._index = frame.columns
+        # NaN equals nothing, so a dict finds it only as the one object np.nan.
+        self._labels = [
+            np.nan if isinstance(name, float) and name != name else name
+            for name in frame.columns.tolist()
+        ]
         names = told_apart(self._labels)
         self._places = {name: place for place, name in enumerate(names)}
         self._extra: dict[Hashable, Values] = {}
@@ -48,13 +53,15 @@ class FrameSource(Source):
         ):
             return self._attach(given, role)
         name = super().column(given, role)
-        if name in self.renamed().values():
+        if name in set(self.renamed().values()):
             raise ValueError(
                 f"Several columns are named {quoted(name)}. Rename or drop all but one."
             )
         return name
 
     def _attach(self, given: Any, role: str) -> Hashable:
+        if isinstance(given, list) and len(given) == 1 < len(self.frame):
+            raise TypeError(f"{role} must be one name, not a list: {role}={quoted(given[0])}.")
         if isinstance(given, np.ndarray) and given.shape[1:] == (1,):
             given = given[:, 0]
         if getattr(given, "ndim", 1) != 1 or len(given) != len(self.frame):
@@ -77,6 +84,8 @@ class FrameSource(Source):
 
     def no_column(self, name: object) -> ValueError:
         """A name found among the first rows means that the header was not on the first line."""
+        if name is not None and name in set(self.frame.index.names):
+            return ValueError(f"{quoted(name)} is in the index. Call reset_index() first.")
         if self._header_is_lost():
             for row, cells in enumerate(self.frame.head(_TITLE_ROWS).itertuples(name=None), 1):
                 index = cells[0] if isinstance(cells[0], tuple) else cells[:1]
@@ -101,7 +110,7 @@ class FrameSource(Source):
 
     def values(self, names: Iterable[Hashable]) -> dict[Hashable, Values]:
         """Whole columns, without copying."""
-        if self.frame.columns.tolist() != self._labels:
+        if self.frame.columns is not self._index:
             self._places = FrameSource(self.frame)._places
         wanted = dict.fromkeys(names)
         if gone := [
@@ -117,6 +126,16 @@ class FrameSource(Source):
             places = {name: self._places[name] for name in wanted if name in self._places}
             found = {name: values_of(self.frame.iloc[:, at]) for name, at in places.items()}
         return found | {name: values for name, values in self._extra.items() if name in wanted}
+
+    def subset(self, rows: Mask, names: Iterable[Hashable]) -> "FrameSource":
+        """A copy of some rows of some columns."""
+        places, columns = np.flatnonzero(rows), self.values(names)
+        # Through Series, so that pandas does not guess a new dtype for objects.
+        taken = (
+            pd.Series(values[places], dtype=values.dtype, copy=False) for values in columns.values()
+        )
+        frame = pd.DataFrame(dict(enumerate(taken)), copy=False)
+        return FrameSource(frame.set_axis(index_of(columns), axis=1))
 
     def _batches(self, names: Iterable[Hashable]) -> list[Batch]:
         columns = self.values(names)

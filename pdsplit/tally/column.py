@@ -33,7 +33,8 @@ class Column:
 
     `flaw` is a verdict and its reason, if reading alone settled them. `binned` is None when
     the column could not be counted. `threshold_leak` is the share of the target's entropy
-    that one threshold explains, where that is suspect.
+    that one threshold explains, where that is suspect. `blind` has the default bins, if `binned`
+    was fitted to the target.
     """
 
     name: Hashable
@@ -42,6 +43,7 @@ class Column:
     missing: float = float("nan")
     flaw: tuple[str, str] | None = None
     threshold_leak: float = 0.0
+    blind: Binned | None = None
     notes: list[str] = field(default_factory=list)
 
     def require_bins(self) -> Binned:
@@ -53,4 +55,4 @@ class Column:
 
     def without_keys(self) -> "Column":
         """Safe to save or share: an identifier's labels are its values, so they are dropped."""
-        return replace(self, binned=None, notes=[]) if self.flaw else self
+        return replace(self, binned=None, blind=None, notes=[]) if self.flaw else self

@@ -12,7 +12,7 @@ from pdsplit.messages import quoted
 from pdsplit.reading.cells import UnreadableError, form_of
 from pdsplit.reading.scales import NumberScale
 from pdsplit.reading.text import points_of
-from pdsplit.tally.bins import Intervals
+from pdsplit.tally.bins import Bins, Intervals
 from pdsplit.tally.sums import Rows
 from pdsplit.tally.target import Target
 
@@ -24,19 +24,26 @@ class Design:
     """The target, and the columns of weights and counts. With no target, all rows are one class.
 
     `lenient` lets a bad weight pass while the target is being read, because until then it
-    is not known which rows are left out anyway.
+    is not known which rows are left out anyway. `within` keeps only the rows in one slot of
+    each of some columns.
     """
 
     target: Target | None = None
     weights: Hashable | None = None
     counts: Hashable | None = None
     lenient: bool = False
+    within: tuple[tuple[Hashable, Bins, int], ...] = ()
+
+    @property
+    def reserved(self) -> list[Hashable]:
+        """The columns that cannot be features."""
+        target = [self.target.name] if self.target else []
+        return target + [name for name in (self.weights, self.counts) if name is not None]
 
     @property
     def columns(self) -> list[Hashable]:
         """The columns that `rows` reads."""
-        target = [self.target.name] if self.target else []
-        return target + [name for name in (self.weights, self.counts) if name is not None]
+        return self.reserved + [name for name, _, _ in self.within]
 
     def rows(self, batch: Batch) -> Rows:
         """Classify and weigh a batch's rows, once for all its columns."""
@@ -52,13 +59,15 @@ class Design:
             if target.numeric and isinstance(target.bins, Intervals):
                 scale = target.bins.scale
                 amounts = points_of(batch[target.name], scale).numbers + float(scale.value(0.0))
+        for name, bins, slot in self.within:
+            kept &= bins.assign(batch[name]) == slot
 
         repeats = self._amounts(batch, "counts", self.counts, kept)
         weights = self._amounts(batch, "weights", self.weights, kept)
         masses, mass = [repeats], repeats
         if weights is not None:
             mass = weights if repeats is None else weights * repeats
-            masses += [mass, mass * weights]
+            masses += [mass, mass.clip(max=1e120) * weights.clip(max=1e120)]  # refused later
         if mass is not None:
             kept &= mass > 0
         if amounts is not None:

@@ -103,6 +103,12 @@ def count(bins: Bins, values: Values, rows: Rows | Levels) -> Tally:
     return tally
 
 
+def plan_count(bins: Bins) -> Plan[Binned]:
+    """The pass that counts rows in bins."""
+    tally = yield partial(count, bins)
+    return Binned(bins, tally[:-1])
+
+
 def recount(binned: Binned) -> Plan[bool]:
     """Whether counting the same bins again gives the same tally."""
     before = binned.tally

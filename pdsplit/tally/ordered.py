@@ -5,11 +5,13 @@ from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from pdsplit.binning import oddities
 from pdsplit.binning.edges import BLIND_METHODS, crowded_cells, default_bins, lone_values
+from pdsplit.binning.split import greedy_cuts
 from pdsplit.binning.spread import Spread
 from pdsplit.measures import leaks
 from pdsplit.messages import listing, quoted
@@ -17,11 +19,16 @@ from pdsplit.reading.scales import NumberScale, Scale, origin_for
 from pdsplit.tally import jobs
 from pdsplit.tally.bins import NO_WORDS, Groups, Intervals
 from pdsplit.tally.column import Binned, Column
+from pdsplit.tally.fitting import plan_fitted
 from pdsplit.tally.jobs import Plan
 from pdsplit.tally.recipe import Recipe
 
 MOST_TARGET_VALUES = 20
 TARGET_CLASSES = 5
+
+# A column is read as a feature, as the target, or again, over some of the rows. Read again, it
+# is known to be no key, and its placeholders come among the recipe's special values.
+Role: TypeAlias = Literal["feature", "target", "again"]
 
 
 def plan_ordered(
@@ -31,52 +38,54 @@ def plan_ordered(
     *,
     integers: bool = False,
     words: Groups = NO_WORDS,
-    as_target: bool = False,
+    role: Role = "feature",
 ) -> Plan[Column]:
     """Survey the column, look closer where the survey is too coarse, then count."""
     specials = _special_points(scale, recipe)
     spread: Spread = yield partial(jobs.survey_numbers, scale, specials)
     if integers and len(spread) and (origin := origin_for(spread.low[0], spread.high[-1])):
-        return (
-            yield from plan_ordered(name, NumberScale(origin=origin), recipe, as_target=as_target)
-        )
-
-    if as_target:
-        wanted = MOST_TARGET_VALUES if len(spread) <= MOST_TARGET_VALUES else TARGET_CLASSES
-    else:
-        wanted = recipe.bins or default_bins(spread)
-    spread, placeholders = yield from _settle(spread, scale, specials, wanted, not as_target)
+        return (yield from plan_ordered(name, NumberScale(origin=origin), recipe, role=role))
 
     edges = _given_edges(name, scale, recipe)
+    fitted = recipe.fitted and edges is None
+    if role == "target":
+        wanted = MOST_TARGET_VALUES if len(spread) <= MOST_TARGET_VALUES else TARGET_CLASSES
+    else:
+        wanted = default_bins(spread) if fitted or not recipe.bins else recipe.bins
+    look = role == "feature" or (role == "target" and wanted == TARGET_CLASSES)
+    spread, placeholders = yield from _settle(spread, scale, specials, wanted, look)
+
     lone = {}
     if edges is None:
-        edges = BLIND_METHODS[recipe.method](spread, wanted, scale.round)
+        edges = BLIND_METHODS["quantile" if fitted else recipe.method](spread, wanted, scale.round)
         lone = lone_values(spread, edges)
     bins = Intervals(scale, edges, lone, sorted([*specials, *placeholders]), words)
-    binned = yield from count(bins)
+    column = Column(name, "number" if scale.form == "number" else "date", None)
+    if fitted:
+        column.blind, column.binned = yield from plan_fitted(bins, spread, recipe)
+    else:
+        column.binned = yield from jobs.plan_count(bins)
 
-    column = Column(name, "number" if scale.form == "number" else "date", binned)
     if placeholders:
         labels = ", ".join(scale.label(point) for point in placeholders)
-        column.notes.append(f"has {labels} far from its other values: a placeholder, binned apart")
-    if as_target:
-        return column
-    if scale.form == "number" and oddities.may_be_key(spread):
-        sample = spread
-        if not spread.exact:
-            window = [oddities.middle_window(spread)]
-            (sample,) = yield partial(jobs.survey_windows, scale, specials, window)
-        if oddities.is_key(sample, name):
-            column.flaw = "identifier", "Whole numbers, nearly one per row: a row number or a key."
-            return column
-    column.threshold_leak = yield from _threshold_leak(bins, binned, spread)
+        fate = "whose rows are left out" if role == "target" else "binned apart"
+        column.notes.append(f"has {labels} far from its other values: a placeholder, {fate}")
+    if role == "feature" and scale.form == "number" and (yield from _is_key(name, bins, spread)):
+        column.flaw = "identifier", "Whole numbers, nearly one per row: a row number or a key."
+    elif role != "target":
+        column.threshold_leak = yield from _threshold_leak(
+            bins, column.blind or column.binned, spread
+        )
     return column
 
 
-def count(bins: Intervals) -> Plan[Binned]:
-    """The pass that counts rows in bins."""
-    tally = yield partial(jobs.count, bins)
-    return Binned(bins, tally[:-1])
+def _is_key(name: Hashable, bins: Intervals, spread: Spread) -> Plan[bool]:
+    if not oddities.may_be_key(spread, name):
+        return False
+    if not spread.exact:
+        window = [oddities.middle_window(spread)]
+        (spread,) = yield partial(jobs.survey_windows, bins.scale, bins.specials, window)
+    return oddities.is_key(spread, name)
 
 
 def _settle(
@@ -85,17 +94,16 @@ def _settle(
     """Take out placeholders, and refine the cells that hold too many rows."""
     placeholders: list[float] = []
     while True:
-        end = (
-            oddities.placeholder_end(spread, scale.form == "number") if find_placeholders else None
+        ends = (
+            oddities.placeholder_cells(spread, scale.form == "number") if find_placeholders else []
         )
-        if end is not None and spread.low[end] == spread.high[end]:
-            placeholders.append(spread.low.item(end))
+        if ends and (spread.low[ends] == spread.high[ends]).all():
+            placeholders += spread.low[ends].tolist()
             find_placeholders = len(placeholders) < oddities.MOST_PLACEHOLDERS
-            spread = spread[:-1] if end else spread[1:]
+            spread = spread[: -len(ends)] if ends[0] else spread[len(ends) :]
             continue
         cells = [] if spread.exact or not len(spread) else crowded_cells(spread, bins)
-        if end is not None:
-            cells = sorted({end, *cells})
+        cells = sorted({*ends, *cells})
         if not cells:
             return spread, placeholders
         windows = [(spread.low.item(cell), spread.high.item(cell)) for cell in cells]
@@ -106,15 +114,20 @@ def _settle(
 def _threshold_leak(bins: Intervals, binned: Binned, spread: Spread) -> Plan[float]:
     """Ten bins can hide a leak, so where they nearly separate the classes, try every cut."""
     cells = binned.tally.cells[: bins.regular]
-    edge = leaks.separating_edge(cells) if cells.shape[1] == 2 and bins.edges else None
-    if edge is None:
-        return 0.0
-    bounds = [-math.inf, *bins.edges, math.inf, math.inf]
     cuts = spread.low[1:]
-    nearby = cuts[(cuts >= bounds[edge]) & (cuts <= bounds[edge + 2])]
-    fine = yield from count(replace(bins, edges=np.union1d(nearby, bins.edges).tolist()))
+    if not bins.edges or not 2 <= cells.shape[1] <= MOST_TARGET_VALUES:
+        return 0.0
+    if cells.shape[1] == 2:
+        if (edge := leaks.separating_edge(cells)) is None:
+            return 0.0
+        bounds = [-math.inf, *bins.edges, math.inf, math.inf]
+        cuts = cuts[(cuts >= bounds[edge]) & (cuts <= bounds[edge + 2])]
+    elif not leaks.nearly_separated(cells):
+        return 0.0
+    fine = yield from jobs.plan_count(replace(bins, edges=np.union1d(cuts, bins.edges).tolist()))
     ordered = fine.tally[: fine.bins.regular]
-    return leaks.threshold_leak(ordered.cells, ordered.layers[0])
+    cuts_made = greedy_cuts(ordered.cells, cells.shape[1] - 1)
+    return leaks.threshold_leak(np.add.reduceat(ordered.cells, [0, *cuts_made]), ordered.layers[0])
 
 
 def _special_points(scale: Scale, recipe: Recipe) -> list[float]:

@@ -1,29 +1,30 @@
 """The plan for any column: how to read it, and which passes it needs."""
 
+import re
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from pdsplit.binning.oddities import KEY_ROWS, KEY_SHARE
+from pdsplit.binning.oddities import nearly_unique
 from pdsplit.messages import listing, plural, quoted, unknown
 from pdsplit.reading.cells import UnreadableError, as_text, form_of
 from pdsplit.reading.scales import Scale, scale_of
 from pdsplit.reading.spelling import BLANKS, NUMBER_BLANKS, Spelling, spelling_of
 from pdsplit.reading.text import MOST_STRAYS, Points, parse_texts, scale_in_text
 from pdsplit.tally import jobs
-from pdsplit.tally.bins import Groups, group_levels
+from pdsplit.tally.bins import Groups, Intervals, group_levels
 from pdsplit.tally.column import Binned, Column
+from pdsplit.tally.fitting import fit_groups
 from pdsplit.tally.jobs import Plan
-from pdsplit.tally.ordered import plan_ordered
+from pdsplit.tally.ordered import Role, plan_ordered
 from pdsplit.tally.recipe import Recipe
 from pdsplit.tally.sums import MOST_CELLS, MOST_LEVELS, Levels, TooManyLevels
 
 
-def plan_column(
-    name: Hashable, dtype: Any, recipe: Recipe, as_target: bool = False
-) -> Plan[Column]:
+def plan_column(name: Hashable, dtype: Any, recipe: Recipe, role: Role = "feature") -> Plan[Column]:
     """Read, bin and count a column. One that cannot be read comes back as unusable."""
     form = form_of(dtype)
     try:
@@ -31,16 +32,38 @@ def plan_column(
             raise UnreadableError(f"holds {dtype} cells")
         if form in ("number", "date", "duration") and not (recipe.groups and recipe.named):
             scale, integers = scale_of(dtype, form), dtype.kind in "iu"
-            return (
-                yield from plan_ordered(name, scale, recipe, integers=integers, as_target=as_target)
-            )
-        return (yield from _plan_text(name, form, recipe, as_target))
+            return (yield from plan_ordered(name, scale, recipe, integers=integers, role=role))
+        return (yield from _plan_text(name, form, recipe, role))
     except UnreadableError as error:
         reason = f"It {error}, which cannot be binned; derive a number or a text column from it."
         return Column(name, "category", None, flaw=("unusable", reason))
 
 
-def _plan_text(name: Hashable, form: str, recipe: Recipe, as_target: bool) -> Plan[Column]:
+def plan_again(read: Column, recipe: Recipe) -> Plan[Column]:
+    """Bin a column over some of its rows, reading it as it was read over all of them."""
+    if read.flaw:
+        return replace(read.without_keys(), missing=float("nan"))
+    bins = (read.blind or read.require_bins()).bins
+    if isinstance(bins, Intervals):
+        recipe = replace(recipe, special=tuple(map(bins.scale.value, bins.specials)))
+        plan = plan_ordered(read.name, bins.scale, recipe, words=bins.words, role="again")
+        return replace((yield from plan), notes=read.notes)
+    # Counting on the same bins keeps their labels and groups. The empty ones then go.
+    tally = (yield from jobs.plan_count(bins)).tally
+    used = np.flatnonzero(tally.rows[:-1]).tolist()
+    regular = [[slot] for slot in used if slot < bins.regular]
+    bins = bins.merged(regular, used[len(regular) :])[0]
+    column = Column(read.name, read.kind, Binned(bins, tally[[*used, -1]]), notes=read.notes)
+    return _fit_levels(column, recipe) if read.blind else column
+
+
+def _fit_levels(column: Column, recipe: Recipe) -> Column:
+    blind = column.require_bins()
+    assert isinstance(blind.bins, Groups)
+    return replace(column, binned=fit_groups(blind.bins, blind.tally, recipe), blind=blind)
+
+
+def _plan_text(name: Hashable, form: str, recipe: Recipe, role: Role) -> Plan[Column]:
     levels: Levels | TooManyLevels = yield jobs.survey_levels
     if isinstance(levels, Levels):
         levels = levels.seen()
@@ -48,7 +71,7 @@ def _plan_text(name: Hashable, form: str, recipe: Recipe, as_target: bool) -> Pl
     scale, remark = scale_in_text(levels.texts) if readable else (None, None)
 
     if scale:
-        plan = _plan_written_numbers(name, scale, recipe, as_target)
+        plan = _plan_written_numbers(name, scale, recipe, role)
         column = (
             _follow_on_levels(plan, scale, levels)
             if isinstance(levels, Levels)
@@ -80,14 +103,12 @@ def _follow_on_levels(plan: Plan[Column], scale: Scale, levels: Levels) -> Colum
     return jobs.follow(plan, lambda job: job(points, levels))
 
 
-def _plan_written_numbers(
-    name: Hashable, scale: Scale, recipe: Recipe, as_target: bool
-) -> Plan[Column]:
+def _plan_written_numbers(name: Hashable, scale: Scale, recipe: Recipe, role: Role) -> Plan[Column]:
     strays = yield partial(jobs.survey_words, scale)
     if not isinstance(strays, Levels) or len(strays.texts) > 10 * MOST_STRAYS:
         raise UnreadableError(f"mixes {scale.form}s with thousands of words")
     words, _ = group_levels(strays.seen(), Spelling("strays", _kept_blanks(recipe)))
-    column = yield from plan_ordered(name, scale, recipe, words=words, as_target=as_target)
+    column = yield from plan_ordered(name, scale, recipe, words=words, role=role)
 
     assert column.binned is not None
     note = f"is text that holds {scale.form}s"
@@ -103,7 +124,7 @@ def _plan_written_numbers(
 def _past_the_limit(name: Hashable, levels: TooManyLevels) -> Column:
     filled, nulls = levels.filled.rows.tolist()
     about = f"About {float(f'{levels.estimate:.2g}'):,.0f} levels"
-    if levels.estimate >= KEY_SHARE * filled:
+    if nearly_unique(levels.estimate, filled, name):
         flaw = "identifier", f"{about} in {filled:,.0f} rows: a key or free text."
     else:
         limits = f"{MOST_LEVELS:,} levels or {MOST_CELLS:,} levels times classes"
@@ -120,15 +141,21 @@ def _bin_levels(name: Hashable, levels: Levels, spelling: Spelling, recipe: Reci
     bins, tally = group_levels(levels, spelling)
     column = Column(name, "category", Binned(bins, tally))
     filled = float(tally.layers[0, :-1].sum())
-    if filled >= KEY_ROWS and len(bins.names) >= KEY_SHARE * filled:
+    if nearly_unique(len(bins.names), filled, name):
         reason = f"{len(bins.names):,} different values in {filled:,.0f} rows: a key or free text."
+        if all(
+            re.match(r"\W{0,3}[0-9]+[.,:/ -]", text)
+            for text in bins.names[:: len(bins.names) // 10 + 1]
+        ):
+            reason += " If they are amounts or dates, convert the column first."
         column.flaw = "identifier", reason
     elif len(bins.slots) > len(bins.names):
         column.notes += _spelling_notes(bins)
     if recipe.groups or recipe.special:
         bins, slot_of = bins.merged(*_given_groups(name, bins, recipe))
         column.binned = Binned(bins, tally.merged(slot_of, bins.missing + 1))
-    return column
+    fitted = recipe.fitted and not recipe.groups and not column.flaw
+    return _fit_levels(column, recipe) if fitted else column
 
 
 def _spelling_notes(bins: Groups) -> list[str]:
@@ -138,7 +165,7 @@ def _spelling_notes(bins: Groups) -> list[str]:
         notes.append(f"has {listing(blanks, 4)}, read as missing")
     if folded := [text for text, slot in others.items() if slot < bins.missing]:
         example = f"{quoted(folded[0])} counts as {quoted(bins.labels[others[folded[0]]])}"
-        notes.append(f"has spellings that differ only in case: {example}")
+        notes.append(f"has spellings that differ only in case or spacing: {example}")
     return notes
 
 

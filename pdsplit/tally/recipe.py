@@ -7,10 +7,11 @@ from typing import Any
 import pandas as pd
 
 from pdsplit.binning.edges import BLIND_METHODS
+from pdsplit.binning.split import CRITERIA
 from pdsplit.messages import quoted, require_choice
 
 MOST_BINS = 1000
-METHODS = (*BLIND_METHODS,)
+METHODS = (*BLIND_METHODS, "split")
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,16 @@ class Recipe:
     groups: tuple[tuple[Any, ...], ...] | None = None
     special: tuple[Any, ...] = ()
     named: bool = False
+    criterion: str = "info_gain"
 
     def __post_init__(self) -> None:
         require_choice("method", self.method, METHODS)
+        require_choice("criterion", self.criterion, CRITERIA)
+
+    @property
+    def fitted(self) -> bool:
+        """Whether the method looks at the target."""
+        return self.method not in BLIND_METHODS
 
 
 def read_bins(bins: Any) -> dict[str, Any]:
@@ -49,6 +57,8 @@ def read_bins(bins: Any) -> dict[str, Any]:
     items = tuple(bins)
     if any(pd.api.types.is_list_like(item) for item in items):
         return fields | {"groups": tuple(as_tuple(item) for item in items)}
+    if any(isinstance(item, pd.Interval) for item in items):
+        raise TypeError("bins takes the edges between intervals, such as [10, 20], not intervals.")
     if len(items) >= MOST_BINS:
         raise ValueError(f"bins has {len(items):,} edges, and the limit is {MOST_BINS:,} bins.")
     return fields | {"edges": items}

@@ -8,16 +8,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pdsplit.messages import UnknownName, listing, quoted
-from pdsplit.reading.cells import as_text, category_names
+from pdsplit.messages import UnknownName, listing, plural, quoted
+from pdsplit.reading.cells import as_text, category_names, form_of
+from pdsplit.reading.spelling import NUMBER_BLANKS
 from pdsplit.tally.bins import Bins, Intervals
-from pdsplit.tally.column import Column
+from pdsplit.tally.column import Binned, Column
 
 MOST_CLASSES = 1000
 _YES = {
     *("true", "t", "yes", "y", "positive", "pos", "bad", "default", "defaulted"),
     *("churn", "churned", "fraud", "spam", "event", "ja", "oui", "si", "sí"),
 }
+_SPELLINGS = ({"no", "n", "false", "f", "0"}, {"yes", "y", "true", "t", "1"})
+_CLEAR_CLASS = 20  # rows, beside which a lone row is a stray and not a third class
 _NO = {"false", "no", "negative", "neg"}
 
 
@@ -70,30 +73,88 @@ def choose_target(column: Column, dtype: Any, positive: Any) -> tuple[Target, li
             f"The target {name} has {len(slots):,} classes, and the limit is {MOST_CLASSES:,}. "
             "Group them, or name another column."
         )
-    classes = _class_values(bins, slots, dtype)
-    if not classes:
+    if isinstance(bins, Intervals):
+        slots = [
+            slot for slot in slots if not bins.regular <= slot < bins.first_word
+        ]  # placeholders
+    if not slots:
         raise ValueError(f"The target {name} has no values: every row is missing or has no weight.")
-
-    notes = []
+    groups, notes = [[slot] for slot in slots], list[str]()
+    if 2 < len(slots) <= 12 and form_of(dtype) != "category":
+        plain = _two_classes_in_disguise(column.name, column.binned, slots)
+        asked = as_text(positive).strip().casefold() if pd.api.types.is_scalar(positive) else None
+        # An event that was asked for by name is no stray.
+        if plain and (positive is None or asked in [bins.label(g[0]).casefold() for g in plain[0]]):
+            groups, notes = plain
     class_of = np.full(bins.missing + 2, -1)
-    class_of[slots] = range(len(slots))
+    for which, group in enumerate(groups):
+        class_of[group] = which
+    slots, sizes = (
+        [group[0] for group in groups],
+        np.array([sizes[group].sum() for group in groups]),
+    )
+    classes = _class_values(bins, slots, dtype)
+
     ranges = isinstance(bins, Intervals) and len(bins.lone) < bins.regular
     if ranges:
         notes.append(f"is cut into {len(classes)} classes of about equal rows")
     if positive is not None:
         event = _find_class(positive, classes, [bins.label(slot) for slot in slots], name)
     elif len(classes) == 2:
-        event, why = _likely_event(classes, sizes[slots].tolist())
+        event, why = _likely_event(classes, sizes.tolist())
         if why:
             notes.append(
                 f"has {quoted(classes[event])} as its event, {why}; positive= changes that"
             )
+    elif len(classes) > 2 and np.sort(sizes)[-2:].sum() >= 0.98 * sizes.sum():
+        rare = [classes[which] for which in np.argsort(sizes)[:-2].tolist()]
+        notes.append(
+            f"has two main classes, and also {listing(rare, 4)}; for IV and lift, pass positive="
+        )
     if len(classes) > 1 and (positive is not None or len(classes) == 2):
-        class_of[slots] = np.arange(len(slots)) == event
+        class_of = np.where(class_of < 0, -1, class_of == event)
         other = classes[1 - event] if len(classes) == 2 else f"not {classes[event]}"
         classes = [other, classes[event]]
-    numeric = ranges and column.kind == "number" and bins.missing == bins.regular
+    numeric = (
+        ranges
+        and column.kind == "number"
+        and not (isinstance(bins, Intervals) and bins.words.names)
+    )
     return Target(column.name, bins, class_of.tolist(), classes, numeric), notes
+
+
+def _two_classes_in_disguise(
+    name: Hashable, binned: Binned, slots: list[int]
+) -> tuple[list[list[int]], list[str]] | None:
+    """The two groups of slots that a yes/no target is, once its slips are seen through.
+
+    Slips are other spellings of yes and no, a repeated header, and a lone row such as a total.
+    """
+    rows = binned.tally.rows
+    words = {slot: binned.bins.label(slot).casefold() for slot in slots}
+    junk = NUMBER_BLANKS - {"none"} | {str(name).strip().casefold()}.difference(*_SPELLINGS)
+    proper = [slot for slot in slots if words[slot] not in junk]
+    groups = [[slot for slot in proper if words[slot] in side] for side in _SPELLINGS]
+    if not all(groups) or any(
+        rows[slot] > 1 for slot in proper if slot not in groups[0] + groups[1]
+    ):
+        groups = [[slot] for slot in proper if rows[slot] > 1]
+    strays = [slot for slot in slots if not any(slot in group for group in groups)]
+    if len(groups) != 2 or len(strays) > 3:
+        return None
+    if strays and min(rows[group].sum() for group in groups) < _CLEAR_CLASS:
+        return None
+
+    def labels(some: list[int]) -> str:
+        return listing([binned.bins.label(slot) for slot in some])
+
+    groups = [sorted(group, key=lambda slot: -rows[slot]) for group in groups]
+    notes = [f"has {labels(group)} as one class" for group in groups if len(group) > 1]
+    if strays:
+        notes.append(
+            f"has {labels(strays)} in {plural(rows[strays].sum(), 'row')}, left out as no class"
+        )
+    return groups, notes
 
 
 def _class_values(bins: Bins, slots: list[int], dtype: Any) -> list[Any]:

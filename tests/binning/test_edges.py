@@ -107,7 +107,7 @@ def test_keys_are_identifiers_and_amounts_are_not(rows, rng):
             "sampled": rng.choice(rows * 5, rows, replace=False).astype(float),
             "account_no": rng.integers(10**9, 10**10, rows),
             "snowflake": 2**61 + np.arange(rows),
-            "cents": rng.lognormal(14, 1, rows).round().astype(int),
+            "price_index": rng.lognormal(14, 1, rows).round().astype(int),
             "dense": rng.integers(0, rows * 6, rows),
             "fare": rng.random(rows),
             "paid": rng.integers(10**9, 10**10, rows),
@@ -115,3 +115,9 @@ def test_keys_are_identifiers_and_amounts_are_not(rows, rng):
     )
     verdicts = frame.split.report(rng.random(rows) < 0.5).table["verdict"]
     assert set(verdicts.index[verdicts == "identifier"]) == set(frame.columns[:4])
+
+
+@pytest.mark.parametrize("codes", [[-999, -998], [-9, -8, -7], [-999, 9999]])
+def test_placeholders_do_not_hide_each_other(codes, rng):
+    sizes = rows_of(np.append(rng.integers(0, 60, 1000), codes * 10))
+    assert [sizes[str(code)] for code in codes] == [10] * len(codes)

@@ -67,3 +67,25 @@ def test_the_traps_in_the_synthetic_loans():
     assert report.select(top=1, suspects=True) == ["recovery_fee"]
     assert "loan_id" not in report.select(iv=0.1, suspects=True)
     pd.testing.assert_frame_equal(datasets.loans(50, seed=3), datasets.loans(50, seed=3))
+
+
+@pytest.mark.parametrize("rows", [60, 150, 5000, 20_000])
+def test_a_copy_is_suspect_though_its_bins_cannot_show_it(rows, rng):
+    classes, amounts = rng.integers(0, 15, rows), rng.normal(size=rows)
+    assert row_of(classes, classes)["verdict"] == "suspect"
+    assert row_of([f"class {each}" for each in classes], classes)["verdict"] == "suspect"
+    assert row_of(np.exp(amounts), amounts)["verdict"] == "suspect"
+
+
+def test_a_leak_spread_over_many_small_levels(rng):
+    y = rng.random(5000) < 0.1
+    reasons = np.char.add("reason ", rng.integers(0, 200, 5000).astype(str))
+    assert (
+        row_of(np.where(y & (rng.random(5000) < 0.6), reasons, "none"), y)["verdict"] == "suspect"
+    )
+
+
+def test_a_key_that_repeats_is_still_an_identifier():
+    loans = datasets.loans(600).assign(customerID=np.arange(600) * 7)
+    verdicts = pd.concat([loans, loans]).split.report("default").table["verdict"]
+    assert set(verdicts.index[verdicts == "identifier"]) == {"loan_id", "customerID"}

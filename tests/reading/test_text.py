@@ -45,6 +45,7 @@ def test_a_categorical_is_taken_as_it_is():
         lambda value: f"{value:,.2f} €".translate(str.maketrans(",.", ".,")),
         lambda value: f"{value:,.2f}".replace(",", "\u202f"),
         lambda value: f"({-value:,.2f})" if value < 0 else f"{value:,.2f}",
+        lambda value: f"$({-value:,.2f})" if value < 0 else f"SEK {value:,.2f}",
         lambda value: Decimal(f"{value:.2f}"),
     ],
 )
@@ -118,3 +119,22 @@ def test_any_text_is_a_number_or_nan(text, mark):
 @given(st.floats(allow_nan=False))
 def test_a_printed_float_reads_back(value):
     assert parse_number(repr(value), ".") == value
+
+
+def test_two_digit_years():
+    births = ["25/03/68", "14/07/72", "30/01/45", "19/11/01"]
+    assert list(rows_of(births)) == ["1945-01-30", "1968-03-25", "1972-07-14", "2001-11-19"]
+    year_first = pd.date_range("2019", "2021").strftime("%y-%m-%d").tolist() * 2
+    assert "unclear" in report_of(year_first).notes[0]
+
+
+def test_spacing_and_accents():
+    assert list(rows_of(["São Paulo", "Sa\u0303o  Paulo", "são\xa0paulo", "Rio"]).values()) == [
+        1,
+        3,
+    ]
+
+
+def test_durations_as_objects(rng):
+    spans = pd.to_timedelta(rng.integers(-(10**6), 10**6, 300), "s")
+    assert_same_report(report_of(pd.Series(spans.to_pytimedelta(), dtype=object)), report_of(spans))

@@ -75,3 +75,30 @@ def test_the_frames_own_column_is_not_scored_against_itself():
 
 def test_rows_without_a_target_need_no_weight():
     assert report_of(list("abab"), [0, 1, 1, None], weights=[1, 2, 3, None]).rows == 3
+
+
+@pytest.mark.parametrize("stray", ["y", "NA", "Total"])
+def test_a_stray_row_does_not_make_a_third_class(stray):
+    frame = pd.DataFrame(
+        {"x": list("ab") * 30 + ["a"], "y": ["paid", "late", "paid"] * 20 + [stray]}
+    )
+    report = frame.split.report("y")
+    assert_same_report(report, frame[:-1].split.report("y"))
+    assert f'y has "{stray}" in 1 row, left out as no class.' in report.notes
+
+
+def test_other_spellings_of_yes_and_no():
+    counts = report_of(list("aaabbb"), ["Yes", "Yes", "Y", "No", "No", "0"])["x"].counts
+    assert counts.to_dict("list") == {"No": [0, 3], "Yes": [3, 0]}
+
+
+def test_a_small_third_class_stays():
+    report = report_of(np.arange(203) % 2, ["cat", "dog"] * 100 + ["eel"] * 3)
+    assert (report.rows, report.positive) == (203, None)
+    assert '"eel"' in report.notes[0]
+
+
+def test_a_placeholder_in_a_numeric_target_is_left_out(rng):
+    y = np.append(rng.normal(40, 5, 500), [-999] * 20)
+    report = report_of(["a"] * 520, y)
+    assert (report.rows, report["x"].table["mean"].item()) == (500, pytest.approx(y[:500].mean()))

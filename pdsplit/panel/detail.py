@@ -1,0 +1,138 @@
+"""The panel's right side: one feature's bins, table and working, and the controls to edit them."""
+
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING
+
+import ipywidgets as widgets
+import numpy as np
+
+from pdsplit.panel.controls import Watch, bar, reveal
+from pdsplit.panel.entries import as_entry, read_entry
+from pdsplit.panel.picture import Picture
+from pdsplit.render import charts, pages
+from pdsplit.render.text import shorten
+from pdsplit.tally.bins import Intervals
+from pdsplit.tally.recipe import METHODS
+
+if TYPE_CHECKING:
+    from pdsplit.results import Report
+
+_BY_HAND = "by hand"
+
+
+class DetailView:
+    """Asks `on_edit(name, bins, options)` for other bins, and `on_drill(name, label)` to go down."""
+
+    def __init__(
+        self, on_edit: Callable[..., None], on_drill: Callable[[Hashable, str], None]
+    ) -> None:
+        self.on_edit, self.on_drill = on_edit, on_drill
+        self.heading, self.sheet, self.error = widgets.HTML(), widgets.HTML(), widgets.HTML()
+        self.picture = Picture().add_class("pdsplit-tall")
+        self.sheet.add_class("pdsplit-tall")
+        self.tab = widgets.ToggleButtons(options=["Bins", "Table", "Working"]).add_class(
+            "pdsplit-tabs"
+        )
+        self.drill = widgets.Button(layout={"width": "auto"}).add_class("pdsplit-drill")
+        self.method = widgets.Dropdown(description="Method", layout={"width": "160px"})
+        self.count = widgets.IntText(description="Bins", layout={"width": "100px"})
+        self.entry = widgets.Text(
+            continuous_update=False, layout={"flex": "1 1 100%", "width": "auto"}
+        )
+        self.editor = bar(self.method, self.count, self.drill, self.entry)
+        parts = [self.heading, self.tab, self.picture, self.sheet, self.editor, self.error]
+        self.widget = widgets.VBox(parts).add_class("pdsplit-detail")
+
+        self._tab = Watch(self._draw, self.tab)
+        self._click = Watch(self._offer_drill, self.picture, trait="picked")
+        self._method = Watch(lambda: self._rebin(self.report._recipes[self.name].bins), self.method)
+        self._count = Watch(lambda: self._rebin(self.count.value), self.count)
+        self._entry = Watch(self._entry_changed, self.entry)
+        self.drill.on_click(lambda _: self._guard(lambda: on_drill(self.name, self._bin_label)))
+
+    def show(self, report: "Report", name: Hashable) -> None:
+        """Show a feature."""
+        self.report, self.name = report, name
+        self._binned = report._columns[name].without_keys().binned
+        row = report._ranking.iloc[report._ranking.index.tolist().index(name)]
+        self.heading.value = pages.part("feature_heading", name, row)
+        self.error.value = ""
+        self._draw()
+        self._fill_editor()
+
+    def _draw(self) -> None:
+        binned, tab = self._binned, self.tab.value
+        chart = (
+            charts.bins_chart(binned, self.report._study.target)
+            if binned and tab == "Bins"
+            else None
+        )
+        self._slots = chart.slots if chart else []
+        with self._click, self.picture.hold_sync():
+            self.picture.picked = -1
+            self.picture.draw(chart.spec if chart else None)
+        sheet = ""
+        if binned and tab == "Table":
+            sheet = pages.part("bin_table", self.report[self.name].table)
+        elif binned and tab == "Working":
+            sheet = self.report[self.name].explain()._repr_html_()
+        self.sheet.value = sheet
+        reveal(self.tab, bool(binned))
+        self._offer_drill()
+
+    def _fill_editor(self) -> None:
+        reveal(self.editor, bool(self._binned and self.report._study.source))
+        if not self._binned:
+            return
+        bins, recipe = self._binned.bins, self.report._recipes[self.name]
+        ordered = isinstance(bins, Intervals)
+        options = [(method, method) for method in METHODS if ordered or method != "width"]
+        if not ordered:
+            options[0] = "each level", "quantile"
+        by_hand = (recipe.edges if ordered else recipe.groups) is not None
+        method = (
+            _BY_HAND
+            if by_hand
+            else recipe.method
+            if ordered or recipe.method != "width"
+            else "quantile"
+        )
+        with self._method, self._count, self._entry:
+            self.method.options = options + [(_BY_HAND, _BY_HAND)] * by_hand
+            self.method.value = method
+            self.count.value = recipe.bins or bins.regular
+            self.entry.value = as_entry(bins)
+        self.entry.description = "Edges" if ordered else "Groups"
+        self.entry.placeholder = "10, 20, 50" if ordered else "a | b; c | d"
+        reveal(self.count, method == "optimal" or (ordered and method not in ("split", "mdl")))
+
+    def _offer_drill(self) -> None:
+        """Only a single bin that still holds two classes can be ranked within."""
+        picked = self.picture.picked
+        label, ready = "Click a bin to rank within it", False
+        if self._binned and 0 <= picked < len(self._slots):
+            slot, *others = self._slots[picked]
+            self._bin_label = self._binned.bins.labels[slot]
+            mixed = np.count_nonzero(self._binned.tally.cells[slot]) > 1
+            ready = bool(mixed and not others)
+            label = f"Rank within {shorten(self._bin_label, 22)}"
+            if not ready:
+                label = "Pick a single bin" if others else "This bin holds one class at most"
+        self.drill.description, self.drill.disabled = label, not ready
+        self.drill.button_style = "primary" if ready else ""
+        reveal(self.drill, bool(self._slots))
+
+    def _rebin(self, bins: int | None) -> None:
+        options = {} if self.method.value == _BY_HAND else {"method": self.method.value}
+        self._guard(lambda: self.on_edit(self.name, bins, options))
+
+    def _entry_changed(self) -> None:
+        bins = self.report[self.name]._binned.bins
+        self._guard(lambda: self.on_edit(self.name, read_entry(self.entry.value, bins) or None, {}))
+
+    def _guard(self, action: Callable[[], None]) -> None:
+        """A bad entry shows its error in place, and changes nothing."""
+        try:
+            action()
+        except ValueError as error:
+            self.error.value = pages.part("message", error, "error")

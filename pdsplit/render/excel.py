@@ -1,0 +1,86 @@
+"""The report as a workbook. Every text is written as a string, so none becomes a formula."""
+
+import io
+import math
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from pdsplit.messages import require_extra
+from pdsplit.render import text
+from pdsplit.render.conventions import conventions
+from pdsplit.render.marks import BLUE, VERDICT_COLOURS
+
+if TYPE_CHECKING:
+    from pdsplit.results import Report
+
+SHEET_ROWS = 1_048_576
+_NUMBER_FORMATS = {
+    **dict.fromkeys(("rows", "bins", "events", "weight"), "#,##0"),
+    **dict.fromkeys(("share", "missing", "rate", "rate_low", "rate_high"), "0.0%"),
+    **dict.fromkeys(("p_value", "q_value"), "[<0.001]0.0E+00;0.000"),
+    **dict.fromkeys(("lift", "chi2", "mean"), "#,##0.00"),
+    **dict.fromkeys(("signal", "iv", "woe", "info_gain", "gain_ratio", "gini_gain"), "0.0000"),
+    **dict.fromkeys(("split_info", "gini_split", "symmetric_uncertainty"), "0.0000"),
+    **dict.fromkeys(("cramers_v", "ks", "auc"), "0.0000"),
+}
+
+
+def workbook(report: "Report") -> bytes:
+    """Three sheets: the ranking, every feature's bins, and the notes with the conventions."""
+    xlsxwriter = require_extra("xlsxwriter", "excel", "to_excel")
+    binned = {name: column.binned for name in report if (column := report._columns[name]).binned}
+    if (length := sum(len(each.shown) for each in binned.values())) >= SHEET_ROWS:
+        raise ValueError(
+            f"The bin tables have {length:,} rows, more than a sheet holds. "
+            "Leave out the features with most levels, with features=."
+        )
+    tables = {name: report[name].table for name in binned}
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+        ranking = report._ranking
+        rows = ([str(name), *cells] for name, *cells in ranking.itertuples())
+        _colour_ranking(book, _sheet(book, "Ranking", ["feature", *ranking], rows), len(ranking))
+
+        header = ["feature", "bin", *next(iter(tables.values()), ())]
+        rows = ([str(name), *cells] for name in tables for cells in tables[name].itertuples())
+        _sheet(book, "Bins", header, rows)
+
+        about = [["summary", text.headline(report)], *(["note", note] for note in report.notes)]
+        _sheet(book, "About", ["term", "meaning"], [*about, *conventions(report).items()], 180)
+    return content.getvalue()
+
+
+def _sheet(
+    book: Any, name: str, header: Sequence[Any], rows: Iterable[Sequence[Any]], widest: int = 70
+) -> Any:
+    sheet = book.add_worksheet(name)
+    bold = book.add_format({"bold": True, "bottom": 1, "bg_color": "#eef3f8"})
+    styles = [
+        book.add_format({"num_format": _NUMBER_FORMATS.get(title, "General")}) for title in header
+    ]
+    widths = [max(text.width(str(title)) + 3, 10) for title in header]
+    for place, title in enumerate(header):
+        sheet.write_string(0, place, str(title), bold)
+    line = 0
+    for line, row in enumerate(rows, 1):
+        for place, cell in enumerate(row):
+            if isinstance(cell, str):
+                sheet.write_string(line, place, cell)
+                widths[place] = max(widths[place], text.width(cell) + 1)
+            elif math.isfinite(cell):
+                sheet.write(line, place, cell, styles[place])
+    for place, width in enumerate(widths):
+        sheet.set_column(place, place, min(width, widest))
+    sheet.freeze_panes(1, 1)
+    sheet.autofilter(0, 0, line, len(header) - 1)
+    return sheet
+
+
+def _colour_ranking(book: Any, sheet: Any, length: int) -> None:
+    sheet.conditional_format(1, 2, length, 2, {"type": "data_bar", "bar_color": BLUE})
+    for verdict, colour in VERDICT_COLOURS.items():
+        pale = "".join(f"{(part + 3 * 255) // 4:02x}" for part in bytes.fromhex(colour[1:]))
+        rule = {"type": "cell", "criteria": "==", "value": f'"{verdict}"'}
+        sheet.conditional_format(
+            1, 1, length, 1, rule | {"format": book.add_format({"bg_color": f"#{pale}"})}
+        )

@@ -1,0 +1,57 @@
+"""A tree as indented rules."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from pdsplit.messages import amount, percent
+from pdsplit.render.marks import CLASS_COLOURS, GREY
+from pdsplit.render.text import MEASURES, shorten
+
+if TYPE_CHECKING:
+    from pdsplit.trees import Node
+
+SHOWN_BRANCHES = 12
+
+
+def branches(node: "Node") -> tuple[list[tuple[str, "Node"]], int]:
+    """The largest branches with their conditions, in bin order, and how many are left out."""
+    by_size = sorted(node.children, key=lambda label: -node.children[label].counts.sum())
+    shown = set(by_size[:SHOWN_BRANCHES])
+    listed = [
+        (node.conditions[label], child) for label, child in node.children.items() if label in shown
+    ]
+    return listed, len(by_size) - len(shown)
+
+
+def outcome(node: "Node") -> str:
+    """The commonest class, and how sure it is: `yes (4 of 4)`."""
+    most, total = node.counts.max(), node.counts.sum()
+    if total < 100:
+        return f"{shorten(node.counts.idxmax(), 40)} ({amount(most)} of {amount(total)})"
+    return f"{shorten(node.counts.idxmax(), 40)} ({percent(most / total)} of {amount(total)})"
+
+
+def class_colours(root: "Node") -> dict[Any, str]:
+    """A colour for each of the largest classes. Of two, the event has the colour."""
+    if len(root.counts) == 2:
+        return dict(zip(root.counts.index, (GREY, CLASS_COLOURS[0]), strict=True))
+    largest = root.counts.nlargest(len(CLASS_COLOURS)).index
+    return dict(
+        zip((name for name in root.counts.index if name in largest), CLASS_COLOURS, strict=False)
+    )
+
+
+def tree_text(root: "Node") -> str:
+    """What `print(tree)` shows."""
+    title = f"{root.counts.index.name}, by {MEASURES[root.criterion]}: {outcome(root)}"
+    return "\n".join([title, *_lines(root, ""), *root.notes])
+
+
+def _lines(node: "Node", indent: str) -> Iterator[str]:
+    listed, left_out = branches(node)
+    for condition, child in listed:
+        rule = f"{indent}{shorten(node.feature, 40)} {shorten(condition, 60)}"
+        yield rule if child.children else f"{rule}: {outcome(child)}"
+        yield from _lines(child, f"{indent}|   ")
+    if left_out:
+        yield f"{indent}… and {left_out:,} smaller branches in .children"

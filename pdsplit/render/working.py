@@ -1,0 +1,267 @@
+"""The calculation of every measure, with this data's numbers.
+
+A formula is plain text in which `{a/b}` is a fraction. It never holds users' text, which
+stays in each line's label.
+"""
+
+import re
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pdsplit.arrays import Floats
+from pdsplit.measures import chance, scores
+from pdsplit.messages import amount, plural
+from pdsplit.render import pages, text
+from pdsplit.tally.column import Binned, Column
+from pdsplit.tally.target import Target
+
+SHOWN_BINS = 6
+SHOWN_CLASSES = 4
+_FRACTION = re.compile(r"\{(.*?)/(.*?)\}")
+
+
+class Step(NamedTuple):
+    """One measure: its rule, then lines of (label, formula), then a remark."""
+
+    title: str
+    rule: str
+    lines: list[tuple[str, str]]
+    remark: str = ""
+
+
+class Explanation:
+    """The working. A notebook typesets it, and `print` gives plain text."""
+
+    def __init__(self, column: Column, target: Target) -> None:
+        working = _Working(column.name, column.require_bins(), target)
+        self.title = f"{column.name}, against {target}"
+        self.counts = working.count_cells()
+        self.steps = working.steps()
+        if column.blind:
+            self.steps.pop()  # chance is judged on the default bins, not on these
+
+    def __repr__(self) -> str:
+        parts = [f"{self.title}\n\n1. Counts\n{text.aligned(self.counts)}"]
+        for number, step in enumerate(self.steps, 2):
+            labels = [text.shorten(label, 24) for label, _ in step.lines]
+            room = max(map(text.width, labels))
+            lines = [
+                f"   {label}{' ' * (room - text.width(label))}  {_plain(formula)}".rstrip()
+                for label, (_, formula) in zip(labels, step.lines, strict=True)
+            ]
+            remark = [f"   {step.remark}"] if step.remark else []
+            parts.append(
+                "\n".join([f"{number}. {step.title}: {_plain(step.rule)}", *lines, *remark])
+            )
+        return "\n\n".join(parts)
+
+    def _repr_html_(self) -> str:
+        return pages.part("working", self, _FRACTION.split, file="working.html")
+
+
+def _plain(formula: str) -> str:
+    def side(term: str) -> str:
+        return f"({term})" if re.search(" [-+−×] |/", term) else term
+
+    return _FRACTION.sub(lambda parts: f"{side(parts[1])}/{side(parts[2])}", formula)
+
+
+def _value(number: float | Floats) -> str:
+    value = float(number)
+    digits = f"{value:.3g}" if 1e-12 < abs(value) < 0.001 else text.number(value, 4)
+    return digits.replace("-", "−", value < 0)
+
+
+def _factor(number: float) -> str:
+    return f"({_value(number)})" if number < 0 else _value(number)
+
+
+def _over(top: float | Floats, bottom: float | Floats) -> str:
+    return f"{{{amount(float(top))}/{amount(float(bottom))}}}"
+
+
+class _Working:
+    """Writes out each step. The results come from `measures`, so they match the report's."""
+
+    def __init__(self, name: Hashable, binned: Binned, target: Target) -> None:
+        self.name, self.target = str(name), target
+        slots = np.flatnonzero(binned.tally.rows)
+        self.counts = counts = binned.tally[slots].counts
+        largest = np.argsort(-counts.by_bin, kind="stable")
+        whole = len(slots) <= 2 * SHOWN_BINS
+        self.shown: list[int] = sorted(largest[: None if whole else SHOWN_BINS].tolist())
+        self.hidden = np.setdiff1d(largest, self.shown)
+        labels = binned.bins.labels
+        self.label: Callable[[int], str] = lambda row: labels[slots[row]]
+
+    def count_cells(self) -> text.Cells:
+        counts = self.counts
+        classes = np.sort(np.argsort(-counts.by_class, kind="stable")[: 2 * SHOWN_CLASSES])
+        more = ["…"] * (len(classes) < len(counts.by_class))
+        named = [(self.label(row), counts.cells[row]) for row in self.shown]
+        if len(self.hidden):
+            named.append((self._rest, counts.cells[self.hidden].sum(axis=0)))
+        rows = [
+            [label, *map(amount, cells[classes]), *more, amount(cells.sum())]
+            for label, cells in (*named, ("all", counts.by_class))
+        ]
+        names = (str(self.target.classes[which]) for which in classes)
+        return text.Cells([self.name, *names, *more, "all"], rows, 1)
+
+    def steps(self) -> list[Step]:
+        two_classes = [self._lift(), self._woe(), self._iv()] if self.target.binary else []
+        return [
+            self._entropy(),
+            self._gain(),
+            *self._ratio(),
+            *self._gini(),
+            *two_classes,
+            self._signal(),
+        ]
+
+    @property
+    def _rest(self) -> str:
+        return f"({plural(len(self.hidden), 'more bin')})"
+
+    def _per_bin(self, formula: Callable[[int], str]) -> list[tuple[str, str]]:
+        lines = [(self.label(row), formula(row)) for row in self.shown]
+        return lines + [(self._rest, "…")] * bool(len(self.hidden))
+
+    def _weighted(self, values: Floats) -> str:
+        """The bins' values, weighted by rows."""
+        terms = [
+            f"{_over(self.counts.by_bin[row], self.counts.total)} × {_value(values[row])}"
+            for row in self.shown
+        ]
+        return _joined(terms, " + ", len(values))
+
+    def _entropy(self) -> Step:
+        counts = self.counts
+        lines = [("all", _entropy_of(counts.by_class))]
+        lines += self._per_bin(lambda row: _entropy_of(counts.cells[row]))
+        return Step("Entropy", "H = −Σ p log₂ p, in bits, over the classes' shares", lines)
+
+    def _gain(self) -> Step:
+        counts = self.counts
+        before, within = scores.entropy(counts.class_shares), scores.entropy(counts.rates)
+        after = _value(counts.bin_shares @ within)
+        lines = [
+            ("within bins", f"{self._weighted(within)} = {after}"),
+            ("gain", f"{_value(before)} − {after} = {_value(scores.info_gain(counts))}"),
+        ]
+        return Step(
+            "Information gain",
+            "the entropy of all rows − the bins' entropy, weighted by rows",
+            lines,
+        )
+
+    def _ratio(self) -> list[Step]:
+        counts = self.counts
+        quotient = f"{{{_value(scores.info_gain(counts))}/{_value(scores.split_info(counts))}}}"
+        result = _value(scores.gain_ratio(counts))
+        line = f"{quotient} = {result}" if counts.bins > 1 else f"{result}, with one bin"
+        return [
+            Step(
+                "Split information",
+                "the entropy of the bins' sizes",
+                [("split", _entropy_of(counts.by_bin))],
+            ),
+            Step("Gain ratio", "{gain/split information}", [("ratio", line)]),
+        ]
+
+    def _gini(self) -> list[Step]:
+        counts = self.counts
+        lines = [("all", _gini_of(counts.by_class))]
+        lines += self._per_bin(lambda row: _gini_of(counts.cells[row]))
+        before, after = _value(scores.gini(counts.class_shares)), _value(scores.gini_split(counts))
+        gain = [
+            ("Gini split", f"{self._weighted(scores.gini(counts.rates))} = {after}"),
+            ("gain", f"{before} − {after} = {_value(scores.gini_gain(counts))}"),
+        ]
+        return [
+            Step("Gini impurity", "G = 1 − Σ p²", lines),
+            Step(
+                "Gini gain", "the impurity of all rows − the bins' impurity, weighted by rows", gain
+            ),
+        ]
+
+    def _lift(self) -> Step:
+        counts = self.counts
+        best = int(counts.rates[:, 1].argmax())
+        rates = f"({_over(counts.cells[best, 1], counts.by_bin[best])}) ÷ ({_over(counts.by_class[1], counts.total)})"
+        line = self.label(best), f"{rates} = {_value(scores.lift(counts))}"
+        return Step("Lift", "the highest event rate of a bin ÷ the overall rate", [line])
+
+    def _woe(self) -> Step:
+        counts = self.counts
+        shares, woe = scores.woe_shares(counts), scores.woe(counts)
+
+        def share(row: int, which: int) -> str:
+            cell = counts.cells[row, which]
+            return (
+                f"({_over(cell, counts.by_class[which])})"
+                if cell
+                else f"{_value(shares[row, which])}*"
+            )
+
+        lines = self._per_bin(
+            lambda row: f"ln({share(row, 1)} ÷ {share(row, 0)}) = {_value(woe[row])}"
+        )
+        remark = ""
+        if empty := int(scores.has_empty_cell(counts).sum()):
+            remark = (
+                f"* The empty-cell rule applied in {plural(empty, 'bin')}: a class with no rows there "
+                "counts as one row, but at most 1% of that class, and at most the other class's share."
+            )
+        return Step(
+            "Weight of evidence", "WoE = ln(share of events ÷ share of non-events)", lines, remark
+        )
+
+    def _iv(self) -> Step:
+        counts = self.counts
+        shares, woe, parts = scores.woe_shares(counts), scores.woe(counts), scores.bin_iv(counts)
+        lines = self._per_bin(
+            lambda row: (
+                f"({_value(shares[row, 1])} − {_value(shares[row, 0])}) × {_factor(woe[row])} = {_value(parts[row])}"
+            )
+        )
+        if len(self.hidden):
+            lines[-1] = self._rest, f"… = {_value(parts[self.hidden].sum())}"
+        lines.append(("IV", f"the sum = {_value(scores.iv(counts))}"))
+        return Step(
+            "Information value", "IV = Σ (share of events − share of non-events) × WoE", lines
+        )
+
+    def _signal(self) -> Step:
+        counts = self.counts
+        gain, luck = scores.info_gain(counts), chance.chance_gain(counts)
+        before = scores.entropy(counts.class_shares)
+        line = f"{{{_value(gain)} − {_value(luck)}/{_value(before)}}}"
+        line += f" = {_value(chance.signal(counts, luck))}" if gain >= luck else " is below 0, so 0"
+        rule = "{gain − the mean gain with the target shuffled/the entropy of all rows}"
+        return Step("Signal", rule, [("signal", line)])
+
+
+def _joined(terms: Sequence[str], sign: str, count: int) -> str:
+    """The first few terms of a sum of `count`."""
+    return sign.join(terms if count <= SHOWN_CLASSES else [*terms[: SHOWN_CLASSES - 1], "…"])
+
+
+def _fractions(sizes: Floats) -> tuple[list[str], int]:
+    """The first shares that are not zero, and how many there are in all."""
+    present = sizes[sizes > 0]
+    return [_over(size, sizes.sum()) for size in present[:SHOWN_CLASSES]], len(present)
+
+
+def _entropy_of(sizes: Floats) -> str:
+    shares, count = _fractions(sizes)
+    terms = _joined([f"{share} log₂({share})" for share in shares], " − ", count)
+    return f"−{terms} = {_value(scores.entropy(sizes / sizes.sum()))}"
+
+
+def _gini_of(sizes: Floats) -> str:
+    shares, count = _fractions(sizes)
+    terms = _joined([f"({share})²" for share in shares], " − ", count)
+    return f"1 − {terms} = {_value(scores.gini(sizes / sizes.sum()))}"

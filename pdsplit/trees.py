@@ -1,0 +1,129 @@
+"""A decision tree as the textbooks grow it: levels split many ways, numbers at a threshold."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pdsplit.arrays import Floats
+from pdsplit.binning.split import CRITERIA, first_best
+from pdsplit.measures.chance import chance_gain
+from pdsplit.measures.scores import info_gain
+from pdsplit.messages import quoted
+from pdsplit.options import recipes
+from pdsplit.reading.cells import index_of
+from pdsplit.render import pages, rules
+from pdsplit.sources import FrameSource
+from pdsplit.study import Study, open_study
+from pdsplit.tally.bins import Intervals
+from pdsplit.tally.column import Binned, Column
+from pdsplit.tally.recipe import Recipe
+
+MOST_DEPTH = 50
+_FEW_LEVELS = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Node:
+    """A node of a tree. It prints as indented rules, and draws in a notebook.
+
+    `feature` is None at a leaf. `counts` has the rows of each class, `children` a node for
+    each bin's label, and `score` the split's value under `criterion`.
+    """
+
+    counts: "pd.Series[Any]"
+    criterion: str
+    feature: Hashable = None
+    score: float = 0.0
+    children: dict[str, "Node"] = field(default_factory=dict)
+    conditions: dict[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return rules.tree_text(self)
+
+    def _repr_html_(self) -> str:
+        return pages.part("tree", self, rules.class_colours(self), file="tree.html")
+
+
+def grow_tree(
+    data: Any, target: Any, features: Any, depth: int, options: Mapping[str, Any]
+) -> Node:
+    """Read every column once, then split again and again on that reading."""
+    if not isinstance(depth, Integral) or not 0 <= depth <= MOST_DEPTH:
+        raise ValueError(
+            f"depth must be a whole number from 0 to {MOST_DEPTH}, not {quoted(depth)}."
+        )
+    study = open_study(data, target, options)
+    chosen = recipes(study.require_source("tree"), study.features(features), options, Recipe())
+    columns = {column.name: column for column in study.count(chosen) if not column.flaw}
+    criterion = next(iter(chosen.values())).criterion
+    splits = {
+        name: replace(chosen[name], method="split")
+        if isinstance(column.require_bins().bins, Intervals)
+        else chosen[name]
+        for name, column in columns.items()
+    }
+    study = replace(study, readings=columns)
+    return _grow(study, splits, np.array(study.class_sizes), criterion, depth)
+
+
+def _grow(
+    study: Study, splits: dict[Hashable, Recipe], sizes: Floats, criterion: str, depth: int
+) -> Node:
+    classes = index_of(study.target.classes, study.target.name)
+    leaf = Node(
+        pd.Series(sizes if study.design.weights is not None else sizes.astype(int), classes),
+        criterion,
+    )
+    if not _can_split(sizes, depth) or not splits:
+        return leaf
+    columns = study.count(splits)
+    merits = np.array([_merit(column, criterion) for column in columns])
+    if merits.max() <= 1e-12:
+        return leaf
+
+    column = columns[first_best(merits)]
+    binned, source = column.require_bins(), study.source
+    assert isinstance(source, FrameSource)
+    slots = binned.bins.assign(source.values([column.name])[column.name])
+    children, conditions = {}, {}
+    for slot in np.flatnonzero(binned.tally.rows).tolist():
+        label, below, part = binned.bins.labels[slot], binned.tally.cells[slot], study
+        if _can_split(below, depth - 1):
+            part = replace(
+                study, source=source.subset(slots == slot, [*splits, *study.design.columns])
+            )
+        children[label] = _grow(part, splits, below, criterion, depth - 1)
+        conditions[label] = _condition(binned, slot)
+    score = float(CRITERIA[criterion](binned.tally.counts))
+    return replace(leaf, feature=column.name, score=score, children=children, conditions=conditions)
+
+
+def _can_split(sizes: Floats, depth: int) -> bool:
+    return bool(depth > 0 and np.count_nonzero(sizes) > 1)
+
+
+def _merit(column: Column, criterion: str) -> float:
+    """The criterion. Many levels would win on chance alone, so theirs is net of chance."""
+    counts = column.require_bins().tally.counts
+    merit = float(CRITERIA[criterion](counts))
+    if counts.bins > _FEW_LEVELS and (gain := float(info_gain(counts))):
+        merit *= 1 - float(chance_gain(counts)) / gain
+    return merit
+
+
+def _condition(binned: Binned, slot: int) -> str:
+    bins = binned.bins
+    if slot == bins.missing:
+        return "is missing"
+    if not isinstance(bins, Intervals) or slot >= bins.regular or slot in bins.lone:
+        return f"= {bins.labels[slot]}"
+    return (
+        f"{'>=' if slot else '<'} {bins.scale.label(bins.edges[0])}"
+        if bins.edges
+        else "is filled in"
+    )
