@@ -7,11 +7,20 @@ import platform
 import numpy as np
 import pandas as pd
 
-from benchmarks import panel, report
+from benchmarks import modelling, panel, report
 
 BENCHMARKS = {
     each.__name__: each
-    for each in (report.tall, report.wide, report.small, report.kinds, panel.panel)
+    for each in (
+        report.tall,
+        report.wide,
+        report.small,
+        report.kinds,
+        panel.panel,
+        modelling.optimal,
+        modelling.quality,
+        modelling.auc,
+    )
 }
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)

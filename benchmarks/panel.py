@@ -19,8 +19,9 @@ _PAINT = _CLOCK.format(
     done="document.querySelectorAll('.pdsplit-picture svg').length >= 2 * index",
 )
 _CLICK = _CLOCK.format(
-    start="const [ranking, bins] = document.querySelectorAll('.pdsplit-picture'), old = bins.firstChild;"
-    "ranking.querySelectorAll('.pick_marks > *')[index].dispatchEvent(new MouseEvent('click', {bubbles: true}))",
+    start="""const [ranking, bins] = document.querySelectorAll('.pdsplit-picture');
+        const old = bins.firstChild, row = ranking.querySelectorAll('.pick_marks > *')[index];
+        row.dispatchEvent(new MouseEvent('click', {bubbles: true}))""",
     done="bins.firstChild !== old",
 )
 
@@ -54,11 +55,8 @@ def panel() -> None:
             jupyter.command(page, "docmanager:save")
             stored = (lab.folder / name).stat().st_size / 4
             lab.close()
+            later, click = statistics.median(paints[1:]), statistics.median(clicks)
             print(f"panel: {title}")
-            print(
-                f"  first paint {paints[0]:,.0f} ms; later panels, median {statistics.median(paints[1:]):,.0f} ms"
-            )
-            print(
-                f"  click, median {statistics.median(clicks):,.0f} ms, slowest {max(clicks):,.0f} ms"
-            )
+            print(f"  first paint {paints[0]:,.0f} ms; later panels, median {later:,.0f} ms")
+            print(f"  click, median {click:,.0f} ms, slowest {max(clicks):,.0f} ms")
             print(f"  stored {stored / 1000:,.0f} KB a report")

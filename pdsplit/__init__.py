@@ -21,7 +21,7 @@ from pdsplit.api import (
 from pdsplit.feature import Feature
 from pdsplit.measure import Measure
 from pdsplit.render.working import Explanation
-from pdsplit.results import Report
+from pdsplit.results import Report, load
 from pdsplit.trees import Node
 
 __version__ = "0.1.0"
@@ -41,6 +41,7 @@ __all__ = [
     "info_gain",
     "iv",
     "lift",
+    "load",
     "report",
     "tree",
     "woe",

@@ -10,7 +10,7 @@ from pdsplit.feature import Feature
 from pdsplit.measure import Measure
 from pdsplit.measures import scores
 from pdsplit.measures.counts import Counts
-from pdsplit.options import BinsOption, Criterion, Method, Options
+from pdsplit.options import BinsOption, Criterion, Method, Monotone, Options
 from pdsplit.render.working import Explanation
 from pdsplit.results import Report, build_report
 from pdsplit.single import column_shares, count_feature
@@ -26,6 +26,8 @@ def report(
     bins: BinsOption = None,
     method: Method = "quantile",
     criterion: Criterion = "info_gain",
+    monotone: Monotone = "auto",
+    min_share: float = 0.05,
     special: Sequence[Any] | Mapping[Any, Any] | None = None,
     weights: Any = None,
     counts: Any = None,
@@ -46,10 +48,13 @@ def report(
     bins
         A number of bins, a list of edges, a list of level groups, or a dict of those by feature.
     method
-        `"quantile"` for bins of about equal rows, `"width"` for equal widths, or `"split"`
-        for the best two-way split.
+        `"quantile"` for bins of about equal rows, `"width"` for equal widths, or one fitted to
+        the target: `"split"` (the best two-way split), `"mdl"` or `"optimal"`.
     criterion
         What `"split"` maximises: `"info_gain"`, `"gain_ratio"` or `"gini_gain"`.
+    monotone, min_share
+        For `"optimal"`: the trend of the rates, `"auto"`, `"up"`, `"down"` or None; and the
+        least share of rows in a bin.
     special
         Values that each get their own bin: a list, or a dict by feature.
     weights
@@ -63,8 +68,9 @@ def report(
     ['weather']
     """
     binning = {"bins": bins, "method": method, "criterion": criterion, "special": special}
+    shape = {"monotone": monotone, "min_share": min_share}
     rows = {"positive": positive, "weights": weights, "counts": counts}
-    return build_report(data, target, features, binning | rows)
+    return build_report(data, target, features, binning | shape | rows)
 
 
 def entropy(

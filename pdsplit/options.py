@@ -10,7 +10,8 @@ from pdsplit.messages import unknown
 from pdsplit.sources import Source
 from pdsplit.tally.recipe import Recipe, as_tuple, read_bins
 
-Method: TypeAlias = Literal["quantile", "width", "split"]
+Method: TypeAlias = Literal["quantile", "width", "split", "mdl", "optimal"]
+Monotone: TypeAlias = Literal["auto", "up", "down"] | None
 Criterion: TypeAlias = Literal["info_gain", "gain_ratio", "gini_gain"]
 BinsOption: TypeAlias = int | Sequence[Any] | Mapping[Any, Any] | None
 
@@ -20,6 +21,8 @@ class Binning(TypedDict, total=False):
 
     method: Method
     criterion: Criterion
+    monotone: Monotone
+    min_share: float
     special: Sequence[Any] | Mapping[Any, Any] | None
 
 

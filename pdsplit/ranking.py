@@ -72,7 +72,8 @@ def _leak(column: Column, row: dict[str, float]) -> str | None:
     if row["copy"] >= COPY:
         return "Its bins are the target's classes under other names"
     if column.threshold_leak:
-        return f"Cutting it into a range per class explains {percent(column.threshold_leak)} of the target's entropy"
+        explained = percent(column.threshold_leak)
+        return f"Cut into a range per class, it explains {explained} of the target's entropy"
     if row["pure_leak"]:
         return f"It singles out {percent(row['pure_leak'])} of one class, almost without error"
     return None

@@ -4,14 +4,16 @@ from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral, Real
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 import pandas as pd
 
+from pdsplit import encoding, saved
 from pdsplit.feature import Feature
 from pdsplit.measures.verdicts import UNFIT
-from pdsplit.messages import listing, plural, quoted, unknown, warn
-from pdsplit.options import Binning, BinsOption, check_names, recipes
+from pdsplit.messages import listing, plural, quoted, require_choice, require_extra, unknown, warn
+from pdsplit.options import Binning, BinsOption, as_names, check_names, recipes
 from pdsplit.ranking import rank
 from pdsplit.render import charts, drawing, excel, files, pages, text
 from pdsplit.scoring import Scores, score
@@ -187,6 +189,61 @@ class Report:
         study = replace(self._study.within(feature, binned, slot), readings=self._columns)
         return _counted(study, self._recipes)
 
+    def transform(
+        self,
+        data: Any,
+        to: encoding.Output = "woe",
+        *,
+        features: Any = None,
+        suspects: bool = False,
+    ) -> Any:
+        """Each row's WoE for each feature or, with `to="bin"`, its bin's label.
+
+        Identifiers, constants and unusable columns are left out, and so are suspects unless
+        `suspects=True`. A level or a missing value that fitting never saw gets WoE 0.
+
+        >>> days = datasets.weather()
+        >>> days.split.report().transform(days.head(2)).round(4)
+           weather
+        0   1.7636
+        1   1.7636
+        """
+        return encoding.transform(data, self._encodings("transform", to, features, suspects))
+
+    def to_sql(
+        self,
+        table: str | tuple[str, ...],
+        dialect: str = "duckdb",
+        *,
+        to: encoding.Output = "woe",
+        features: Any = None,
+        suspects: bool = False,
+    ) -> str:
+        """A SELECT that gives the same columns as `transform`. It needs the `sql` extra.
+
+        >>> datasets.weather().split.report().to_sql("days", "sqlite").splitlines()[-2:]
+        ['  END AS REAL) AS "weather"', 'FROM "days"']
+        """
+        require_extra("sqlglot", "sql", "to_sql")
+        from pdsplit.render import sql
+
+        return sql.select(table, dialect, self._encodings("to_sql", to, features, suspects))
+
+    def _encodings(
+        self, call: str, to: str, features: Any, suspects: bool
+    ) -> list[encoding.Encoding]:
+        require_choice("to", to, ("woe", "bin"))
+        if to == "woe":
+            self._study.target.require_binary(f'{call}(to="woe")')
+        names = self._usable(self._named(features), suspects)
+        encode = encoding.woe_encoding if to == "woe" else encoding.label_encoding
+        return [encode(self._columns[name]) for name in names]
+
+    def _named(self, features: Any) -> list[Hashable]:
+        """The features given, or all in the order of the source's columns."""
+        names = self._columns if features is None else as_names(features, self._columns)
+        return [self[name].name for name in names]
+
     def chart(self, measure: str = "signal", top: int = 30) -> "alt.LayerChart":
         """The first `top` features by a measure, as an Altair chart."""
         ranked = charts.ranked_by(self, measure)
@@ -212,6 +269,11 @@ class Report:
         """Write a workbook of the ranking and the bin tables. It needs the `excel` extra."""
         files.write(path, excel.workbook(self._shareable()))
 
+    def to_json(self, path: files.FilePath) -> None:
+        """Save the report's bins, counts and scores, for `pdsplit.load`."""
+        report = self._shareable()
+        files.write(path, saved.dump(report._study, report._columns, report._scores))
+
     def _shareable(self) -> "Report":
         """The report with counts only: no source, and no values of an identifier."""
         design = replace(self._study.design, within=())
@@ -222,6 +284,12 @@ class Report:
     def __reduce__(self) -> tuple[Any, ...]:
         report = self._shareable()
         return Report, (report._study, report._columns, report._recipes, report._scores)
+
+
+def load(path: files.FilePath) -> Report:
+    """Open a report that `to_json` saved. It holds counts, and no rows."""
+    study, columns, scores = saved.parse(Path(path).expanduser().read_bytes(), str(path))
+    return Report(study, columns, dict.fromkeys(columns, Recipe()), scores)
 
 
 def build_report(data: Any, target: Any, features: Any, options: Mapping[str, Any]) -> Report:

@@ -95,7 +95,10 @@ def _grow(
         label, below, part = binned.bins.labels[slot], binned.tally.cells[slot], study
         if _can_split(below, depth - 1):
             part = replace(
-                study, source=source.subset(slots == slot, [*splits, *study.design.columns])
+                study,
+                source=source.subset(
+                    np.flatnonzero(slots == slot), [*splits, *study.design.columns]
+                ),
             )
         children[label] = _grow(part, splits, below, criterion, depth - 1)
         conditions[label] = _condition(binned, slot)

@@ -29,7 +29,7 @@ FRAME = pd.DataFrame({"age": [20, 30, 40, 50], "city": list("abab"), "Churn": [0
         ({"weights": [1, -1, 1, 1]}, "negative"),
         ({"weights": [1, None, 1, 1]}, "missing"),
         ({"weights": [1, np.inf, 1, 1]}, "infinite"),
-        ({"weights": [0, 0, 0, 0], "target": "Churn"}, "no weight"),
+        ({"weights": [0, 0, 0, 0], "target": "Churn"}, "weight of zero"),
         ({"weights": "city"}, "not a number"),
         ({"counts": [1, 1.5, 1, 1]}, "use weights="),
         ({"target": [1, 1, 1, 1]}, "has one class, 1"),

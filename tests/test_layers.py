@@ -9,8 +9,9 @@ PACKAGE = Path(pdsplit.__file__).parent
 
 # From the top down. A module may import only what comes after it.
 ORDER = """
-    __init__ accessor api single results trees panel feature measure render ranking scoring study options
-    sources tally reading binning measures datasets messages arrays
+    __init__ sklearn accessor api single results saved trees analyses encoding panel feature measure
+    render ranking scoring study options sources tally reading binning measures datasets messages
+    arrays
 """.split()  # noqa: SIM905
 
 

@@ -1,13 +1,16 @@
 """The two loops that touch every row: find its bin, and count it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from pdsplit.arrays import Codes, Floats
-from pdsplit.binning.spread import BLOCK
+from pdsplit.binning.spread import BLOCK, Grid
 
-_COMPARED_EDGES = 120  # up to here, comparing with every edge beats a binary search
+_COMPARED_EDGES = 24  # up to here, comparing with every edge beats looking them up
+_EDGES_IN_A_CELL = 4
 
 
 def code_type(slots: int) -> type[np.integer]:
@@ -22,19 +25,41 @@ def assign(numbers: Floats, edges: Sequence[float], specials: Sequence[float], n
     """
     cuts = _like(numbers, edges)
     codes = np.empty(len(numbers), code_type(nan + 2))
-    step = BLOCK if len(cuts) < 16 else BLOCK // 8
-    for start in range(0, len(numbers), step):
-        block, out = numbers[start : start + step], codes[start : start + step]
-        if len(cuts) <= _COMPARED_EDGES:
+    find = _finder(cuts, len(numbers)) if len(cuts) > _COMPARED_EDGES else None
+    for start in range(0, len(numbers), BLOCK):
+        block, out = numbers[start : start + BLOCK], codes[start : start + BLOCK]
+        if find is None:
             np.add.reduce((block >= cuts[:, None]).view(np.uint8), dtype=out.dtype, out=out)
         else:
-            out[:] = cuts.searchsorted(block, side="right")
+            out[:] = find(block)
         if specials:
             for slot, special in enumerate(_like(numbers, specials), len(cuts) + 1):
                 np.putmask(out, block == special, slot)
         if (missing := block != block).any():
             np.maximum(out, missing.view(np.uint8) * out.dtype.type(nan), out=out)
     return codes
+
+
+def _finder(cuts: Floats, rows: int) -> Callable[[Floats], Codes]:
+    """Count the edges at or below each number: by its histogram cell, and then a few steps."""
+    search: Callable[[Floats], Any] = partial(cuts.searchsorted, side="right")
+    if rows < BLOCK // 8 or not np.isfinite(cuts[[0, -1]]).all():
+        return search
+    grid = Grid(float(cuts[0]), float(cuts[-1]))
+    in_cell = np.bincount(grid.cells(cuts), minlength=grid.length)
+    if (steps := int(in_cell.max())) > _EDGES_IN_A_CELL:
+        return search
+    below, padded = in_cell.cumsum() - in_cell, np.append(cuts, np.nan).astype(cuts.dtype)
+    if grid.zero:  # -0.0 is not below an edge at 0
+        steps = max(steps, int(in_cell[grid.zero - 1 : grid.zero + 1].sum()))
+
+    def find(block: Floats) -> Codes:
+        found: Codes = below.take(grid.cells(block.clip(cuts[0], cuts[-1])))
+        for _ in range(steps):
+            found += block >= padded.take(found)
+        return found
+
+    return find
 
 
 def _like(numbers: Floats, points: Sequence[float]) -> Floats:

@@ -133,6 +133,26 @@ def _runs(rows: Floats, bins: int) -> list[tuple[int, int, int]]:
     return [(start, stop, count) for (start, stop), count in zip(runs, parts, strict=True)]
 
 
+def fine_edges(
+    spread: Spread, bins: int, rounder: Rounder, round_near: Callable[[Floats, Floats], Floats]
+) -> list[float]:
+    """Hundreds of edges at about equal rows, and on both sides of each heavy value.
+
+    They are for a fitted method to choose from, so they need only be near their quantiles.
+    """
+    below = spread.rows.cumsum()
+    cells = below.searchsorted(np.arange(bins) * below[-1] / bins)
+    points = spread.low[cells[1:][cells[1:] > cells[:-1]]]
+    points = points[np.isfinite(points)]
+    edges = round_near(points, np.gradient(points) / 4).tolist() if len(points) > 1 else []
+    single = spread.low == spread.high
+    heavy = np.flatnonzero(single & (spread.rows * min(bins, 500) >= below[-1]) & (spread.rows > 4))
+    sides = np.append(heavy, heavy + 1)
+    return edges + edges_before(
+        spread, sides[(sides > 0) & (sides < len(spread))].tolist(), rounder
+    )
+
+
 def crowded_cells(spread: Spread, bins: int) -> list[int]:
     """The histogram cells that hold too many rows to place edges by."""
     several = spread.low < spread.high
@@ -167,14 +187,14 @@ def width_edges(spread: Spread, bins: int, rounder: Rounder) -> list[float]:
 
 def lone_values(spread: Spread, edges: list[float]) -> dict[int, float]:
     """The bins that hold a single value, with that value."""
-    bounds = [0, *spread.high.searchsorted(edges).tolist(), len(spread)]
-    return {
-        index: spread.low.item(start)
-        for index, (start, stop) in enumerate(pairwise(bounds))
-        if stop - start == 1
-        and spread.low[start] == spread.high[start]
-        and (stop == len(spread) or spread.low[stop] >= edges[index])
-    }
+    bounds = np.concatenate(([0], spread.high.searchsorted(edges), [len(spread)]))
+    lone = {}
+    for index in (bounds[1:] - bounds[:-1] == 1).nonzero()[0].tolist():
+        cell = bounds.item(index)
+        last = cell + 1 == len(spread)
+        if spread.low[cell] == spread.high[cell] and (last or spread.low[cell + 1] >= edges[index]):
+            lone[index] = spread.low.item(cell)
+    return lone
 
 
 BLIND_METHODS = {"quantile": quantile_edges, "width": width_edges}

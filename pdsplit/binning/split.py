@@ -24,14 +24,21 @@ def best_cut(cells: Floats, criterion: str) -> int:
     return first_best(CRITERIA[criterion](Counts.of_cuts(cells))) + 1
 
 
-def greedy_cuts(cells: Floats, count: int) -> list[int]:
-    """The cuts of a tree grown best first, by information gain, to `count` of them."""
+def greedy_cuts(
+    cells: Floats, count: int, criterion: str = "info_gain", least: float = 0
+) -> list[int]:
+    """The cuts of a tree grown best first to `count` of them, with leaves of `least` weight."""
 
     def best_in(start: int, stop: int) -> list[tuple[float, int, int, int]]:
-        if stop - start < 2:
+        if stop - start < 2 or cells[start:stop].sum() < 2 * least:
             return []
-        gains = scores.info_gain(Counts.of_cuts(cells[start:stop])) * cells[start:stop].sum()
-        return [(float(gains.max()), start + first_best(gains) + 1, start, stop)]
+        halves = Counts.of_cuts(cells[start:stop])
+        gains = CRITERIA[criterion](halves) * halves.total * (halves.by_bin.min(axis=1) >= least)
+        return (
+            [(float(gains.max()), start + first_best(gains) + 1, start, stop)]
+            if gains.any()
+            else []
+        )
 
     cuts: list[int] = []
     offers = best_in(0, len(cells))

@@ -90,10 +90,9 @@ def _hashed_values(numbers: Floats, repeats: Floats | None) -> tuple[Floats, Flo
 
 def _plainly_many(numbers: Floats) -> bool:
     """Whether a sample already has too many values, which saves hashing every row."""
-    return any(
-        len(pd.unique(numbers[:: max(len(numbers) // size, 1)])) > EXACT_VALUES + 1
-        for size in (5_000, 60_000)
-    )
+    if len(_sorted_values(numbers[:: max(len(numbers) // 5000, 1)])[0]) > EXACT_VALUES:
+        return True
+    return len(pd.unique(numbers[:: max(len(numbers) // 60_000, 1)])) > EXACT_VALUES + 1
 
 
 def _histogram(numbers: Floats, repeats: Floats | None) -> Spread:
@@ -105,7 +104,7 @@ def _histogram(numbers: Floats, repeats: Floats | None) -> Spread:
         )
         return _joined([spread_of(*below), _histogram(*finite), spread_of(*above)])
 
-    grid = _Grid(least, most)
+    grid = Grid(least, most)
     rows = np.zeros(grid.length)
     for start in range(0, len(numbers), BLOCK):
         block = slice(start, start + BLOCK)
@@ -114,7 +113,7 @@ def _histogram(numbers: Floats, repeats: Floats | None) -> Spread:
     return grid.spread(rows)
 
 
-class _Grid:
+class Grid:
     """Cells made of a float's leading bits, which keep its order and suit heavy tails."""
 
     def __init__(self, least: float, most: float) -> None:
@@ -130,6 +129,7 @@ class _Grid:
         self.length = self.zero + side
 
     def cells(self, numbers: Floats) -> Codes:
+        """Each number's cell. The outermost are for NaN."""
         numbers = numbers.astype(float, copy=False)
         cells = np.abs(numbers).view(np.int64)
         cells >>= self.shift
@@ -141,6 +141,7 @@ class _Grid:
         return cells
 
     def spread(self, rows: Floats) -> Spread:
+        """The summary that has so many rows in each cell."""
         rows[-1] = 0  # NaN
         if self.zero:
             rows[self.zero] += rows[self.zero - 1]  # -0.0 belongs with 0.0

@@ -28,6 +28,12 @@ class Counts:
         below, above = cells[:-1].cumsum(axis=0), cells[:0:-1].cumsum(axis=0)[::-1]
         return cls(np.stack([below, above], axis=1))
 
+    def with_bins(self, cells: Floats) -> "Counts":
+        """Other bins of the same rows, which may overlap, to be judged by this table's totals."""
+        other = Counts(cells)
+        other.by_class, other.total, other.row_weight = self.by_class, self.total, self.row_weight
+        return other
+
     @property
     def binary(self) -> bool:
         """Whether there are two classes."""

@@ -22,12 +22,16 @@ def gini(shares: Floats) -> Floats:
     return impurity
 
 
-def info_gain(counts: Counts) -> Floats:
-    """Bits of the target's entropy that knowing the bin removes."""
+def bin_gain(counts: Counts) -> Floats:
+    """Each bin's part of the information gain."""
     # As a sum of log ratios, an uninformative table gives exactly 0.
     surprise = ratio(counts.rates, counts.class_shares[..., None, :])
-    nats = ratio(xlogy(counts.cells, surprise).sum(axis=(-2, -1)), counts.total)
-    bits: Floats = np.maximum(nats, 0.0) / LN2
+    return ratio(xlogy(counts.cells, surprise).sum(axis=-1), counts.total[..., None] * LN2)
+
+
+def info_gain(counts: Counts) -> Floats:
+    """Bits of the target's entropy that knowing the bin removes."""
+    bits: Floats = np.maximum(bin_gain(counts).sum(axis=-1), 0.0)
     return bits
 
 
@@ -98,7 +102,10 @@ def woe_shares(counts: Counts) -> Floats:
 
 def woe(counts: Counts) -> Floats:
     """Each bin's weight of evidence: ln(event share / non-event share)."""
-    shares = woe_shares(counts)
+    return _log_odds(woe_shares(counts))
+
+
+def _log_odds(shares: Floats) -> Floats:
     odds = ratio(shares[..., 1], shares[..., 0])
     return np.log(np.where(odds > 0, odds, 1.0))
 
@@ -106,7 +113,7 @@ def woe(counts: Counts) -> Floats:
 def bin_iv(counts: Counts) -> Floats:
     """Each bin's part of the information value."""
     shares = woe_shares(counts)
-    return (shares[..., 1] - shares[..., 0]) * woe(counts)
+    return (shares[..., 1] - shares[..., 0]) * _log_odds(shares)
 
 
 def iv(counts: Counts) -> Floats:

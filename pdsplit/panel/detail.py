@@ -12,7 +12,7 @@ from pdsplit.panel.picture import Picture
 from pdsplit.render import charts, pages
 from pdsplit.render.text import shorten
 from pdsplit.tally.bins import Intervals
-from pdsplit.tally.recipe import METHODS
+from pdsplit.tally.recipe import METHODS, MONOTONE
 
 if TYPE_CHECKING:
     from pdsplit.results import Report
@@ -21,7 +21,7 @@ _BY_HAND = "by hand"
 
 
 class DetailView:
-    """Asks `on_edit(name, bins, options)` for other bins, and `on_drill(name, label)` to go down."""
+    """Calls `on_edit(name, bins, options)` to rebin, and `on_drill(name, label)` to go down."""
 
     def __init__(
         self, on_edit: Callable[..., None], on_drill: Callable[[Hashable, str], None]
@@ -39,13 +39,19 @@ class DetailView:
         self.entry = widgets.Text(
             continuous_update=False, layout={"flex": "1 1 100%", "width": "auto"}
         )
-        self.editor = bar(self.method, self.count, self.drill, self.entry)
+        trends = [("any" if trend is None else trend, trend or "") for trend in MONOTONE]
+        self.trend = widgets.Dropdown(
+            options=trends, description="Trend", layout={"width": "120px"}
+        )
+        self.editor = bar(self.method, self.count, self.trend, self.drill, self.entry)
         parts = [self.heading, self.tab, self.picture, self.sheet, self.editor, self.error]
         self.widget = widgets.VBox(parts).add_class("pdsplit-detail")
 
         self._tab = Watch(self._draw, self.tab)
         self._click = Watch(self._offer_drill, self.picture, trait="picked")
-        self._method = Watch(lambda: self._rebin(self.report._recipes[self.name].bins), self.method)
+        self._method = Watch(
+            lambda: self._rebin(self.report._recipes[self.name].bins), self.method, self.trend
+        )
         self._count = Watch(lambda: self._rebin(self.count.value), self.count)
         self._entry = Watch(self._entry_changed, self.entry)
         self.drill.on_click(lambda _: self._guard(lambda: on_drill(self.name, self._bin_label)))
@@ -101,9 +107,12 @@ class DetailView:
             self.method.options = options + [(_BY_HAND, _BY_HAND)] * by_hand
             self.method.value = method
             self.count.value = recipe.bins or bins.regular
+            self.trend.value = recipe.monotone or ""
             self.entry.value = as_entry(bins)
         self.entry.description = "Edges" if ordered else "Groups"
         self.entry.placeholder = "10, 20, 50" if ordered else "a | b; c | d"
+        target = self.report._study.target
+        reveal(self.trend, method == "optimal" and ordered and (target.binary or target.numeric))
         reveal(self.count, method == "optimal" or (ordered and method not in ("split", "mdl")))
 
     def _offer_drill(self) -> None:
@@ -124,7 +133,8 @@ class DetailView:
 
     def _rebin(self, bins: int | None) -> None:
         options = {} if self.method.value == _BY_HAND else {"method": self.method.value}
-        self._guard(lambda: self.on_edit(self.name, bins, options))
+        trend = {"monotone": self.trend.value or None}
+        self._guard(lambda: self.on_edit(self.name, bins, options | trend))
 
     def _entry_changed(self) -> None:
         bins = self.report[self.name]._binned.bins

@@ -65,8 +65,12 @@ class Panel(widgets.VBox):  # type: ignore[misc]
         level = self._trail[-1]
         edited = level.report.rebin(name, bins, **options)
         # The call replaces this feature's earlier ones, so it names the method that they left.
-        method = {} if isinstance(bins, list) else {"method": edited._recipes[name].method}
-        call = as_call("rebin", name, *([] if bins is None else [bins]), **method)
+        recipe, chosen = edited._recipes[name], dict[str, Any]()
+        if not isinstance(bins, list):
+            chosen["method"] = recipe.method
+            if recipe.method == "optimal":
+                chosen["monotone"] = recipe.monotone
+        call = as_call("rebin", name, *([] if bins is None else [bins]), **chosen)
         self._trail[-1] = level._replace(
             report=edited, edits=level.edits | {name: call}, picked=name
         )

@@ -44,6 +44,15 @@ def form_of(dtype: Any) -> Form:
     return _NUMPY_FORMS.get(dtype.kind, "text")
 
 
+def holds_numbers(dtype: Any) -> bool:
+    """Whether the cells are numbers, even as categories."""
+    if isinstance(dtype, pd.CategoricalDtype):
+        dtype = dtype.categories.dtype
+    elif form_of(dtype) == "category":
+        dtype = pd.ArrowDtype(dtype.pyarrow_dtype.value_type)
+    return form_of(dtype) == "number"
+
+
 def values_of(column: "pd.Series[Any]") -> Values:
     """A column's array, without a copy."""
     dtype = column.dtype
@@ -73,10 +82,25 @@ def distinct(values: Values) -> tuple[Codes, list[str]]:
         values = np.array(texts, dtype=object)
     if form_of(values.dtype) == "other":
         raise UnreadableError(f"holds {values.dtype} cells")
+    if isinstance(values, pd.arrays.ArrowExtensionArray):
+        return _distinct_in_arrow(values.__arrow_array__())
     codes, cells = pd.factorize(values) if isinstance(values, np.ndarray) else values.factorize()
     if isinstance(values.dtype, pd.StringDtype):
         return codes, np.asarray(cells).tolist()
     return codes, [cell if type(cell) is str else as_text(cell) for cell in cells.tolist()]
+
+
+def _distinct_in_arrow(chunks: Any) -> tuple[Codes, list[str]]:
+    """What `factorize` does, without its copies."""
+    encoded = chunks if hasattr(chunks.type, "index_type") else chunks.dictionary_encode()
+    encoded = encoded.chunk(0) if encoded.num_chunks == 1 else encoded.combine_chunks()
+    if encoded.dictionary.null_count == len(encoded.dictionary):
+        return np.full(len(encoded), -1), []
+    if encoded.dictionary.null_count:
+        encoded = encoded.dictionary_decode().dictionary_encode()
+    indices, cells = encoded.indices, encoded.dictionary.to_pylist()
+    codes = (indices.cast("int32").fill_null(-1) if indices.null_count else indices).to_numpy()
+    return codes, cells if "string" in str(encoded.dictionary.type) else list(map(as_text, cells))
 
 
 def as_text(cell: object) -> str:

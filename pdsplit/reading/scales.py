@@ -50,6 +50,13 @@ class Scale(ABC):
         """The type in which the column is compared with an edge."""
         return np.float64
 
+    def round_near(self, points: Floats, slack: Floats) -> Floats:
+        """Round many points, each by no more than its slack."""
+        spans = zip(
+            (points - slack).tolist(), (points + slack).tolist(), points.tolist(), strict=True
+        )
+        return np.array([self.round(*span) if span[0] < span[1] else span[2] for span in spans])
+
     def label(self, point: float) -> str:
         """A point, printed exactly."""
         return str(self.value(point))
@@ -106,6 +113,14 @@ class NumberScale(Scale):
         if self.float32 and (typed := (_as_typed(low), _as_typed(high)))[0] < typed[1]:
             low, high = typed
         return shortest_decimal(low, high, near)
+
+    def round_near(self, points: Floats, slack: Floats) -> Floats:
+        if not 1e-20 < slack.min() <= slack.max() < 1e20:  # past here, powers of ten are inexact
+            return super().round_near(points, slack)
+        digits = -np.floor(np.log10(2 * slack))
+        up, down = 10 ** digits.clip(min=0), 10 ** (-digits).clip(min=0)
+        rounded: Floats = (points * up / down).round() * down / up + 0.0
+        return rounded
 
 
 def origin_for(least: float, most: float) -> int:

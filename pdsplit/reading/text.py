@@ -1,8 +1,10 @@
 """Text that holds numbers or dates. All the work is on distinct values, not on rows."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import filterfalse
 
 import numpy as np
 
@@ -15,6 +17,10 @@ from pdsplit.reading.scales import DateScale, DurationScale, NumberScale, Scale,
 from pdsplit.reading.spelling import Spelling
 
 MOST_STRAYS = 1000
+CASTABLE = {
+    "number": "[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?",
+    "date": "[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9]{2}([.][0-9]{1,6})?)?)?",
+}
 _FEW_STRAYS = 10
 _STRAYS = Spelling("strays")
 
@@ -34,6 +40,8 @@ def points_of(values: Values, scale: Scale) -> Points:
         return values
     form = form_of(values.dtype)
     if form == scale.form:
+        return Points(scale.points(values))
+    if form == "flag" and scale.form == "number":
         return Points(scale.points(values))
     codes, texts = distinct(values)
     if texts and form not in ("text", "category"):
@@ -86,6 +94,14 @@ def _date_scale(texts: list[str]) -> tuple[Scale | None, str | None]:
         return None, None
     century = f"has two-digit years, read as {1900 + habits.pivot} to {1999 + habits.pivot}"
     return scale, century if habits.short_years else None
+
+
+def plainly_written(texts: list[str], scale: Scale) -> bool:
+    """Whether a database's plain cast reads every value as the scale does."""
+    if scale.form not in CASTABLE or getattr(scale, "decimal_mark", ".") != ".":
+        return False
+    others = list(filterfalse(re.compile(CASTABLE[scale.form]).fullmatch, map(str.strip, texts)))
+    return len(others) <= 10 * MOST_STRAYS and bool(np.isnan(scale.parse(others)).all())
 
 
 def _mostly(texts: list[str], readable: Callable[[str], bool]) -> bool:

@@ -42,7 +42,9 @@ def as_image(spec: Spec) -> str:
 def as_altair(spec: Spec) -> "alt.LayerChart":
     """The chart as an Altair object, to restyle, combine or save."""
     # It may be saved or drawn anywhere, so it gets ink and paper of its own.
-    fixed = json.loads(json.dumps(spec).replace(f'olor": "{INK}"', 'olor": "#222"'))
+    inked = json.dumps(spec).replace(f'olor": "{INK}"', 'olor": "#222"')
+    # The last digits differ between machines, and would make a saved notebook differ too.
+    fixed = json.loads(inked, parse_float=lambda digits: float(f"{float(digits):.10g}"))
     chart: alt.LayerChart = _offline_chart().from_dict(
         fixed | {"background": "white"}, validate=False
     )

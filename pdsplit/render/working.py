@@ -190,7 +190,8 @@ class _Working:
     def _lift(self) -> Step:
         counts = self.counts
         best = int(counts.rates[:, 1].argmax())
-        rates = f"({_over(counts.cells[best, 1], counts.by_bin[best])}) ÷ ({_over(counts.by_class[1], counts.total)})"
+        highest = _over(counts.cells[best, 1], counts.by_bin[best])
+        rates = f"({highest}) ÷ ({_over(counts.by_class[1], counts.total)})"
         line = self.label(best), f"{rates} = {_value(scores.lift(counts))}"
         return Step("Lift", "the highest event rate of a bin ÷ the overall rate", [line])
 
@@ -212,8 +213,9 @@ class _Working:
         remark = ""
         if empty := int(scores.has_empty_cell(counts).sum()):
             remark = (
-                f"* The empty-cell rule applied in {plural(empty, 'bin')}: a class with no rows there "
-                "counts as one row, but at most 1% of that class, and at most the other class's share."
+                f"* The empty-cell rule applied in {plural(empty, 'bin')}: a class with no rows "
+                "there counts as one row, but at most 1% of that class, and at most the other "
+                "class's share."
             )
         return Step(
             "Weight of evidence", "WoE = ln(share of events ÷ share of non-events)", lines, remark
@@ -222,11 +224,12 @@ class _Working:
     def _iv(self) -> Step:
         counts = self.counts
         shares, woe, parts = scores.woe_shares(counts), scores.woe(counts), scores.bin_iv(counts)
-        lines = self._per_bin(
-            lambda row: (
-                f"({_value(shares[row, 1])} − {_value(shares[row, 0])}) × {_factor(woe[row])} = {_value(parts[row])}"
-            )
-        )
+
+        def part(row: int) -> str:
+            gap = f"{_value(shares[row, 1])} − {_value(shares[row, 0])}"
+            return f"({gap}) × {_factor(woe[row])} = {_value(parts[row])}"
+
+        lines = self._per_bin(part)
         if len(self.hidden):
             lines[-1] = self._rest, f"… = {_value(parts[self.hidden].sum())}"
         lines.append(("IV", f"the sum = {_value(scores.iv(counts))}"))

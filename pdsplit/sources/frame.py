@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pdsplit.arrays import Mask, Values
+from pdsplit.arrays import Codes, Values
 from pdsplit.messages import quoted, told_apart
 from pdsplit.reading.cells import index_of, values_of
 from pdsplit.sources.base import Source
@@ -127,9 +127,9 @@ class FrameSource(Source):
             found = {name: values_of(self.frame.iloc[:, at]) for name, at in places.items()}
         return found | {name: values for name, values in self._extra.items() if name in wanted}
 
-    def subset(self, rows: Mask, names: Iterable[Hashable]) -> "FrameSource":
+    def subset(self, places: Codes, names: Iterable[Hashable]) -> "FrameSource":
         """A copy of some rows of some columns."""
-        places, columns = np.flatnonzero(rows), self.values(names)
+        columns = self.values(names)
         # Through Series, so that pandas does not guess a new dtype for objects.
         taken = (
             pd.Series(values[places], dtype=values.dtype, copy=False) for values in columns.values()
@@ -164,7 +164,12 @@ class FrameSource(Source):
 
             return follow(plans[name], answer)
 
-        if len(self.frame) < THREADED_ROWS or len(plans) == 1:
-            return {name: solve_column(name) for name in plans}
-        with ThreadPoolExecutor(THREADS) as pool:
-            return dict(zip(plans, pool.map(solve_column, plans), strict=True))
+        return dict(zip(plans, in_threads(solve_column, list(plans), len(self.frame)), strict=True))
+
+
+def in_threads(work: Callable[[Any], Result], columns: Sequence[Any], rows: int) -> list[Result]:
+    """Do some work for each column, side by side if the columns are long enough to gain by it."""
+    if rows < THREADED_ROWS or len(columns) < 2:
+        return [work(column) for column in columns]
+    with ThreadPoolExecutor(THREADS) as pool:
+        return list(pool.map(work, columns))

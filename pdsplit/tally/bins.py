@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -34,6 +34,7 @@ class Groups:
     names: list[str]
     slots: dict[str, int]
     apart: int = 0
+    numbers: bool = False  # whether the levels were stored as numbers
 
     @property
     def regular(self) -> int:
@@ -124,10 +125,11 @@ def group_levels(levels: Levels, spelling: Spelling) -> tuple[Groups, Tally]:
     slot_of[None] = len(ordered)
     slots = [slot_of[key] for key in keys]
     names = [name_of[key] or "(blank)" for key in ordered]
-    spellings = dict(zip(texts, slots, strict=True))
+    # Labels first and the other spellings sorted, so that nothing depends on row order.
+    spellings = {name_of[key]: slot for slot, key in enumerate(ordered)}
     if len(ordered) < len(keys):
-        spellings = {name_of[key]: slot_of[key] for key in ordered} | dict(
-            sorted(spellings.items())
+        spellings |= dict(
+            sorted(pair for pair in zip(texts, slots, strict=True) if pair[0] not in spellings)
         )
     tally = levels.tally.merged(np.array([*slots, len(ordered)]), len(ordered) + 1)
     return Groups(spelling, names, spellings), tally
@@ -148,6 +150,7 @@ class Intervals:
     """Bins `[left, right)` of an ordered column, then its special values, then its stray words.
 
     `lone` gives the value of each bin that held only one, which is then its label.
+    `written` says that the column was text, and whether a plain cast would read it.
     """
 
     scale: Scale
@@ -155,6 +158,7 @@ class Intervals:
     lone: dict[int, float] = field(default_factory=dict)
     specials: Sequence[float] = ()
     words: Groups = NO_WORDS
+    written: Literal["plain", "styled"] | None = None
 
     @property
     def regular(self) -> int:

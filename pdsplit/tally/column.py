@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -52,6 +53,14 @@ class Column:
             assert self.flaw is not None
             raise ValueError(f"{quoted(self.name)} has no bins. {self.flaw[1]}")
         return self.binned
+
+    def with_bins(self, **changes: Any) -> "Column":
+        """The same counts, on bins with some fields changed."""
+        binned, blind = (
+            each and Binned(replace(each.bins, **changes), each.tally)
+            for each in (self.binned, self.blind)
+        )
+        return replace(self, binned=binned, blind=blind)
 
     def without_keys(self) -> "Column":
         """Safe to save or share: an identifier's labels are its values, so they are dropped."""

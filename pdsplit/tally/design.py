@@ -9,7 +9,7 @@ import numpy as np
 from pdsplit.arrays import Floats, Mask, Values
 from pdsplit.binning.assign import code_type
 from pdsplit.messages import quoted
-from pdsplit.reading.cells import UnreadableError, form_of
+from pdsplit.reading.cells import UnreadableError
 from pdsplit.reading.scales import NumberScale
 from pdsplit.reading.text import points_of
 from pdsplit.tally.bins import Bins, Intervals
@@ -81,8 +81,6 @@ class Design:
             return None
         values = batch[name]
         try:
-            if form_of(values.dtype) == "flag":
-                values = values.astype("float64")
             amounts = points_of(values, NumberScale()).numbers.astype(float)
         except UnreadableError as error:
             raise ValueError(f"{option}={quoted(name)} {error}.") from None

@@ -2,13 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 
+from pdsplit.arrays import Codes, Floats, Mask
 from pdsplit.binning import split
-from pdsplit.binning.edges import edges_before, lone_values, quantile_edges
+from pdsplit.binning.assign import assign
+from pdsplit.binning.edges import DEFAULT_BINS, fine_edges, lone_values
+from pdsplit.binning.mdl import mdl_cuts
+from pdsplit.binning.optimal import FEW_ROWS, Problem, optimal_cuts
+from pdsplit.binning.outliers import stand_out
 from pdsplit.binning.spread import EXACT_VALUES, Spread
+from pdsplit.measures import scores
+from pdsplit.measures.counts import Counts
 from pdsplit.tally import jobs
 from pdsplit.tally.bins import Groups, Intervals
 from pdsplit.tally.column import Binned
@@ -16,51 +22,127 @@ from pdsplit.tally.jobs import Plan
 from pdsplit.tally.recipe import Recipe
 from pdsplit.tally.sums import Tally
 
-# From a tally of ordered bins, the places to cut: 2 is a cut below the third bin.
-CUTTERS: dict[str, Callable[[Tally, Recipe], list[int]]] = {
-    "split": lambda tally, recipe: [split.best_cut(tally.cells, recipe.criterion)],
+_FINE_BINS = 600  # for "optimal", on a column of too many values to list
+_MANY_LEVELS = 20
+
+
+def _optimal(ordered: Tally, whole: Counts, recipe: Recipe) -> list[int]:
+    outcome, monotone = ordered.cells[:, -1], recipe.monotone
+    sums = ordered.target_sums
+    if not whole.binary and sums is not None and np.isfinite(sums).all():
+        outcome = sums
+    elif not whole.binary:
+        if monotone in ("up", "down"):
+            raise ValueError(
+                f'monotone="{monotone}" needs two classes or a numeric target. '
+                "Pick the event with positive=, or pass monotone=None."
+            )
+        monotone = None
+    least = recipe.min_share * float(whole.total) * (1 - 1e-9)
+    return optimal_cuts(
+        Problem(ordered.cells, outcome, whole, recipe.bins or DEFAULT_BINS, least), monotone
+    )
+
+
+# From ordered bins and the feature's whole table, the places to cut: 2 is below the third bin.
+CUTTERS: dict[str, Callable[[Tally, Counts, Recipe], list[int]]] = {
+    "split": lambda ordered, _, recipe: [split.best_cut(ordered.cells, recipe.criterion)],
+    "mdl": lambda ordered, _, __: mdl_cuts(ordered.counts),
+    "optimal": _optimal,
 }
+
+
+def _cuts(ordered: Tally, whole: Counts, recipe: Recipe) -> list[int]:
+    return CUTTERS[recipe.method](ordered, whole, recipe) if len(ordered) > 1 else []
+
+
+def _set_aside(whole: Counts, single: Mask, recipe: Recipe, ordered: bool) -> Mask:
+    """The single values that are too rare for `min_share`, and too telling to merge."""
+    rare = single & (whole.bin_shares[: len(single)] < recipe.min_share)
+    if recipe.method != "optimal" or not rare.any():
+        return np.zeros(len(single), bool)
+    rows = whole.effective
+    reach = recipe.min_share * float(rows.total) if ordered else None
+    return stand_out(rows.cells[: len(single)], rare, reach)
 
 
 def plan_fitted(blind: Intervals, spread: Spread, recipe: Recipe) -> Plan[tuple[Binned, Binned]]:
     """The target-blind bins and the fitted ones, both from one pass over fine bins."""
+    scale = blind.scale
     if spread.exact:
-        fine_edges = spread.low[1:].tolist()
+        edges, values = spread.low[1:].tolist(), spread.low if len(spread) else np.array([np.nan])
     else:
-        fine_edges = quantile_edges(spread, EXACT_VALUES, blind.scale.round)
-        fine_edges = sorted({*fine_edges, *blind.edges})
-    fine = yield from jobs.plan_count(replace(blind, edges=fine_edges))
+        wanted = EXACT_VALUES
+        if recipe.method == "optimal":
+            wanted = max(
+                _FINE_BINS * (1 if spread.rows.sum() >= FEW_ROWS else 4), 4 * (recipe.bins or 0)
+            )
+        edges = sorted({*fine_edges(spread, wanted, scale.round, scale.round_near), *blind.edges})
+        lone = lone_values(spread, edges)
+        values = np.full(len(edges) + 1, np.nan)
+        values[list(lone)] = list(lone.values())
+    fine = yield from jobs.plan_count(replace(blind, edges=edges))
 
-    used = np.flatnonzero(fine.tally.rows[: len(fine_edges) + 1])
-    cuts = used[CUTTERS[recipe.method](fine.tally[used], recipe)].tolist() if len(used) > 1 else []
+    whole = fine.tally.counts
+    aside = _set_aside(whole, ~np.isnan(values), recipe, ordered=True)
+    used = np.flatnonzero((whole.by_bin[: len(values)] > 0) & ~aside)
+    cuts = np.array(_cuts(fine.tally[used], whole, recipe), int)
     if spread.exact:
-        edges = edges_before(spread, cuts, blind.scale.round)
-        blind_cuts = spread.low.astype(blind.scale.precision).searchsorted(
-            np.array(blind.edges, blind.scale.precision)
-        )
+        gaps = zip(values[used[cuts - 1]].tolist(), values[used[cuts]].tolist(), strict=True)
+        chosen = [scale.round(low, high, low / 2 + high / 2) for low, high in gaps]
     else:
-        edges = [fine_edges[cut - 1] for cut in cuts]
-        blind_cuts = np.searchsorted(fine_edges, blind.edges) + 1
-    fitted = replace(blind, edges=edges, lone=lone_values(spread, edges))
-    return _coarsened(fine, blind, blind_cuts.tolist()), _coarsened(fine, fitted, cuts)
+        chosen = [edges[slot - 1] for slot in used[cuts].tolist()]
+    apart = values[aside].tolist()
+    ordinary = spread[~np.isin(spread.low, apart)] if apart else spread
+    specials = sorted([*blind.specials, *apart])
+    fitted = replace(blind, edges=chosen, lone=lone_values(ordinary, chosen), specials=specials)
+
+    # Any point of a fine bin tells which coarser bin it lies in.
+    points = np.where(np.isnan(values), [-np.inf, *edges], values)
+    points = np.append(points, blind.specials).astype(scale.precision)
+    return _coarsened(fine, blind, points), _coarsened(fine, fitted, points)
 
 
-def _coarsened(fine: Binned, bins: Intervals, cuts: list[int]) -> Binned:
-    ordered = np.searchsorted(cuts, np.arange(fine.bins.regular), side="right")
-    slot_of = np.concatenate([ordered, np.arange(bins.regular, bins.missing + 1)])
+def _coarsened(fine: Binned, bins: Intervals, points: Floats) -> Binned:
+    slot_of = assign(points, bins.edges, bins.specials, bins.missing)
+    slot_of = np.append(slot_of, np.arange(bins.first_word, bins.missing + 1))
     return Binned(bins, fine.tally.merged(slot_of, bins.missing + 1))
 
 
 def fit_groups(bins: Groups, tally: Tally, recipe: Recipe) -> Binned:
     """Group levels, by cutting them in the order of their rates."""
-    levels = tally[: bins.regular]
-    if len(levels) < 2:
+    if bins.regular < 2:
         return Binned(bins, tally)
+    aside = _set_aside(tally.counts, np.ones(bins.regular, bool), recipe, ordered=False)
+    fitted = _grouped(bins, tally, np.zeros_like(aside), recipe)
+    if not aside.any() or aside.all():
+        return fitted
+    # Two rare levels may be better off together than with one of them set aside.
+    others = _grouped(bins, tally, aside, recipe)
+    worth = scores.iv if tally.counts.binary else scores.info_gain
+    return (
+        others if worth(others.tally.counts) >= worth(fitted.tally.counts) * (1 + 1e-9) else fitted
+    )
+
+
+def _grouped(bins: Groups, tally: Tally, aside: Mask, recipe: Recipe) -> Binned:
+    levels = np.flatnonzero(~aside)
     if recipe.method == "split" and len(levels) <= split.EVERY_GROUPING:
-        groups = split.best_grouping(levels.cells, recipe.criterion)
+        groups = split.best_grouping(tally.cells[levels], recipe.criterion)
     else:
-        order = split.level_order(levels.cells)
-        cuts = CUTTERS[recipe.method](levels[order], recipe)
-        groups = [sorted(order[a:b].tolist()) for a, b in pairwise([0, *cuts, len(order)])]
-    fitted, slot_of = bins.merged(groups, range(bins.regular, bins.missing))
+        unit_of = _pooled(tally, levels) if recipe.method != "split" else np.arange(len(levels))
+        units = tally[levels].merged(unit_of, int(unit_of.max()) + 1)
+        order = split.level_order(units.cells)
+        cuts = _cuts(units[order], tally.counts, replace(recipe, monotone=None))
+        group_of = np.searchsorted(cuts, order.argsort()[unit_of], side="right")
+        groups = [levels[group_of == group].tolist() for group in range(len(cuts) + 1)]
+    apart = [*np.flatnonzero(aside).tolist(), *range(bins.regular, bins.missing)]
+    fitted, slot_of = bins.merged(groups, apart)
     return Binned(fitted, tally.merged(slot_of, fitted.missing + 1))
+
+
+def _pooled(tally: Tally, levels: Codes) -> Codes:
+    """A unit for each level. Among many, those too rare to be placed by their rate share one."""
+    rows = tally.rows
+    rare = (rows[levels] < np.clip(rows.sum() / 100, 10, 30)) & (len(levels) > _MANY_LEVELS)
+    return np.where(rare, np.count_nonzero(~rare), (~rare).cumsum() - 1)

@@ -25,6 +25,7 @@ from pdsplit.tally.recipe import Recipe
 
 MOST_TARGET_VALUES = 20
 TARGET_CLASSES = 5
+_SPIKE_BINS = 100  # fitted methods resolve any value that holds half such a bin
 
 # A column is read as a feature, as the target, or again, over some of the rows. Read again, it
 # is known to be no key, and its placeholders come among the recipe's special values.
@@ -62,7 +63,8 @@ def plan_ordered(
     bins = Intervals(scale, edges, lone, sorted([*specials, *placeholders]), words)
     column = Column(name, "number" if scale.form == "number" else "date", None)
     if fitted:
-        column.blind, column.binned = yield from plan_fitted(bins, spread, recipe)
+        finer, _ = yield from _settle(spread, scale, specials, _SPIKE_BINS, False)
+        column.blind, column.binned = yield from plan_fitted(bins, finer, recipe)
     else:
         column.binned = yield from jobs.plan_count(bins)
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from pdsplit.binning.oddities import nearly_unique
 from pdsplit.messages import listing, plural, quoted, unknown
-from pdsplit.reading.cells import UnreadableError, as_text, form_of
+from pdsplit.reading.cells import UnreadableError, as_text, form_of, holds_numbers
 from pdsplit.reading.scales import Scale, scale_of
 from pdsplit.reading.spelling import BLANKS, NUMBER_BLANKS, Spelling, spelling_of
-from pdsplit.reading.text import MOST_STRAYS, Points, parse_texts, scale_in_text
+from pdsplit.reading.text import MOST_STRAYS, Points, parse_texts, plainly_written, scale_in_text
 from pdsplit.tally import jobs
 from pdsplit.tally.bins import Groups, Intervals, group_levels
 from pdsplit.tally.column import Binned, Column
@@ -33,7 +33,7 @@ def plan_column(name: Hashable, dtype: Any, recipe: Recipe, role: Role = "featur
         if form in ("number", "date", "duration") and not (recipe.groups and recipe.named):
             scale, integers = scale_of(dtype, form), dtype.kind in "iu"
             return (yield from plan_ordered(name, scale, recipe, integers=integers, role=role))
-        return (yield from _plan_text(name, form, recipe, role))
+        return (yield from _plan_text(name, dtype, recipe, role))
     except UnreadableError as error:
         reason = f"It {error}, which cannot be binned; derive a number or a text column from it."
         return Column(name, "category", None, flaw=("unusable", reason))
@@ -47,7 +47,7 @@ def plan_again(read: Column, recipe: Recipe) -> Plan[Column]:
     if isinstance(bins, Intervals):
         recipe = replace(recipe, special=tuple(map(bins.scale.value, bins.specials)))
         plan = plan_ordered(read.name, bins.scale, recipe, words=bins.words, role="again")
-        return replace((yield from plan), notes=read.notes)
+        return replace((yield from plan).with_bins(written=bins.written), notes=read.notes)
     # Counting on the same bins keeps their labels and groups. The empty ones then go.
     tally = (yield from jobs.plan_count(bins)).tally
     used = np.flatnonzero(tally.rows[:-1]).tolist()
@@ -63,7 +63,8 @@ def _fit_levels(column: Column, recipe: Recipe) -> Column:
     return replace(column, binned=fit_groups(blind.bins, blind.tally, recipe), blind=blind)
 
 
-def _plan_text(name: Hashable, form: str, recipe: Recipe, role: Role) -> Plan[Column]:
+def _plan_text(name: Hashable, dtype: Any, recipe: Recipe, role: Role) -> Plan[Column]:
+    form = form_of(dtype)
     levels: Levels | TooManyLevels = yield jobs.survey_levels
     if isinstance(levels, Levels):
         levels = levels.seen()
@@ -77,13 +78,17 @@ def _plan_text(name: Hashable, form: str, recipe: Recipe, role: Role) -> Plan[Co
             if isinstance(levels, Levels)
             else (yield from plan)
         )
+        column = column.with_bins(
+            written="plain" if plainly_written(levels.texts, scale) else "styled"
+        )
     elif isinstance(levels, TooManyLevels):
         column = _past_the_limit(name, levels)
     else:
-        exact = form in ("category", "flag")
         kept = _kept_blanks(recipe)
-        spelling = Spelling("exact") if exact else spelling_of(levels.texts, kept)
+        spelling = Spelling("exact") if form == "category" else spelling_of(levels.texts, kept)
         column = _bin_levels(name, levels, spelling, recipe)
+        if holds_numbers(dtype):
+            column = column.with_bins(numbers=True)
     if remark:
         column.notes.append(remark)
     return column

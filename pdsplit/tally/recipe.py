@@ -1,7 +1,7 @@
 """How the user wants one column binned, checked before any row is read."""
 
 from dataclasses import dataclass
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import pandas as pd
@@ -11,7 +11,8 @@ from pdsplit.binning.split import CRITERIA
 from pdsplit.messages import quoted, require_choice
 
 MOST_BINS = 1000
-METHODS = (*BLIND_METHODS, "split")
+METHODS = (*BLIND_METHODS, "split", "mdl", "optimal")
+MONOTONE = ("auto", "up", "down", None)
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,17 @@ class Recipe:
     special: tuple[Any, ...] = ()
     named: bool = False
     criterion: str = "info_gain"
+    monotone: str | None = "auto"
+    min_share: float = 0.05
 
     def __post_init__(self) -> None:
         require_choice("method", self.method, METHODS)
         require_choice("criterion", self.criterion, CRITERIA)
+        require_choice("monotone", self.monotone, MONOTONE)
+        if not (isinstance(self.min_share, Real) and 0 <= self.min_share <= 1):
+            raise ValueError(
+                f"min_share must be from 0 to 1, such as 0.05, not {quoted(self.min_share)}."
+            )
 
     @property
     def fitted(self) -> bool:

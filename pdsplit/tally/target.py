@@ -78,7 +78,9 @@ def choose_target(column: Column, dtype: Any, positive: Any) -> tuple[Target, li
             slot for slot in slots if not bins.regular <= slot < bins.first_word
         ]  # placeholders
     if not slots:
-        raise ValueError(f"The target {name} has no values: every row is missing or has no weight.")
+        raise ValueError(
+            f"The target {name} has no values: every row is missing or has a weight of zero."
+        )
     groups, notes = [[slot] for slot in slots], list[str]()
     if 2 < len(slots) <= 12 and form_of(dtype) != "category":
         plain = _two_classes_in_disguise(column.name, column.binned, slots)

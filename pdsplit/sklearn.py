@@ -1,0 +1,238 @@
+"""scikit-learn transformers that take raw frames. They need the `sklearn` extra."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from pdsplit import encoding
+from pdsplit.arrays import Floats, Mask
+from pdsplit.messages import require_extra
+from pdsplit.options import BinsOption, Method, Monotone
+from pdsplit.results import Report, build_report
+from pdsplit.sources import FrameSource
+from pdsplit.tally.column import Column
+
+require_extra("sklearn", "sklearn", "pdsplit.sklearn")
+
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin  # noqa: E402
+from sklearn.feature_selection import SelectorMixin  # noqa: E402
+from sklearn.model_selection import KFold, StratifiedKFold, check_cv  # noqa: E402
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data  # noqa: E402
+
+_REPORT_OPTIONS = ("positive", "bins", "method", "monotone", "min_share", "special")
+
+
+class _OnReport(BaseEstimator):  # type: ignore[misc]
+    """An estimator that fits a report, and keeps some of its features."""
+
+    report_: Report
+    support_: Mask
+
+    def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
+        """The input as a frame. After fitting, columns are matched by position."""
+        frame = X
+        if not isinstance(X, pd.DataFrame):
+            cells = np.array(X, object) if isinstance(X, list) else X  # keep numbers beside text
+            array = check_array(
+                cells, dtype=None, ensure_all_finite=False, ensure_min_samples=1 + reset
+            )
+            frame = pd.DataFrame(array, copy=False).infer_objects()
+        validate_data(self, X, reset=reset, skip_check_array=True)
+        if reset:
+            self._labels = frame.columns if frame is X else pd.Index(self._names_in(None))
+        return frame if frame.columns.equals(self._labels) else frame.set_axis(self._labels, axis=1)  # type: ignore[no-any-return]
+
+    def _names_in(self, input_features: Any) -> Any:
+        return OneToOneFeatureMixin.get_feature_names_out(self, input_features)
+
+    def _fit_report(self, X: Any, y: Any, sample_weight: Any) -> Report:
+        """The report, still with its source. `report_` holds counts only."""
+        frame = self._frame(X, reset=True)
+        if y is None:
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None."
+            )
+        # As everywhere in scikit-learn, rows are matched by position and not by index.
+        target = (
+            y.set_axis(frame.index)
+            if isinstance(y, pd.Series) and len(y) == len(frame)
+            else np.asarray(y)
+        )
+        options = {name: getattr(self, name) for name in _REPORT_OPTIONS if hasattr(self, name)}
+        options["weights"] = None if sample_weight is None else np.asarray(sample_weight)
+        report = build_report(frame, target, None, options)
+        self.report_ = report._shareable()
+        self._names = list(FrameSource(frame).dtypes)
+        return report
+
+    def _keep(self, names: list[Hashable]) -> None:
+        kept = set(names)
+        self.support_ = np.array([name in kept for name in self._names])
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+
+class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
+    """Replace each feature by its bin's weight of evidence.
+
+    `fit_transform` cross-fits over `cv` folds, so that a model does not learn from its own
+    labels; it therefore differs from `fit` and then `transform`. Identifiers, constants and
+    unusable columns are dropped, and so are suspects unless `suspects=True`. With more than
+    two classes there is a column per class. The other parameters are those of `report`.
+
+    >>> from pdsplit.sklearn import WoEEncoder
+    >>> days = datasets.weather()
+    >>> WoEEncoder().fit(days[["weather"]], days["play"]).transform(days[["weather"]][:1]).round(4)
+    array([[1.7636]])
+    """
+
+    def __init__(
+        self,
+        *,
+        method: Method = "optimal",
+        bins: BinsOption = None,
+        monotone: Monotone = "auto",
+        min_share: float = 0.05,
+        special: Any = None,
+        positive: Any = None,
+        suspects: bool = False,
+        cv: Any = 5,
+        random_state: Any = 0,
+    ) -> None:
+        self.method = method
+        self.bins = bins
+        self.monotone = monotone
+        self.min_share = min_share
+        self.special = special
+        self.positive = positive
+        self.suspects = suspects
+        self.cv = cv
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Fit the bins on all rows."""
+        self._fit(X, y, sample_weight)
+        return self
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any) -> Report:
+        report = self._fit_report(X, y, sample_weight)
+        self._kept = report._usable(report._named(None), self.suspects)
+        self._keep(self._kept)
+        return report
+
+    def transform(self, X: Any) -> Floats:
+        """Each row's WoE under the bins fitted on all rows."""
+        check_is_fitted(self)
+        source = FrameSource(self._frame(X, reset=False))
+        woe, unseen = self._encode(source, [self.report_._columns[name] for name in self._kept])
+        encoding.warn_of_unseen(unseen)
+        return woe
+
+    def fit_transform(self, X: Any, y: Any, sample_weight: Any = None) -> Floats:
+        """Fit on all rows, and encode each fold by bins fitted on the others."""
+        report = self._fit(X, y, sample_weight)
+        study = replace(report._study, readings=report._columns)
+        source, design = study.source, study.design
+        assert isinstance(source, FrameSource)
+        # Rows with no target or no weight taught the bins nothing, so they keep this encoding.
+        woe, _ = self._encode(source, [report._columns[name] for name in self._kept])
+        rows = design.rows(source.values(design.columns))
+        places = rows.select(np.arange(len(woe)))
+        recipes = {name: report._recipes[name] for name in self._kept}
+        for train, test in self._folds(rows.classes).split(places, rows.classes) if recipes else ():
+            fold = replace(study, source=source.subset(places[train], [*recipes, *design.columns]))
+            woe[places[test]], _ = self._encode(
+                source.subset(places[test], recipes), fold.count(recipes)
+            )
+        return woe
+
+    def _folds(self, classes: Any) -> Any:
+        if not isinstance(self.cv, int | np.integer):
+            return check_cv(self.cv)
+        splitter = StratifiedKFold if np.bincount(classes).min() >= self.cv else KFold
+        return splitter(min(self.cv, len(classes)), shuffle=True, random_state=self.random_state)
+
+    def _events(self) -> range:
+        classes = len(self.report_._study.target.classes)
+        return range(1, 2) if classes == 2 else range(classes)
+
+    def _encode(
+        self, source: FrameSource, columns: list[Column]
+    ) -> tuple[Floats, dict[Hashable, int]]:
+        encodings = [
+            encoding.woe_encoding(each, event) for each in columns for event in self._events()
+        ]
+        outputs, unseen = encoding.encode(source, encodings)
+        return np.array(outputs, float).reshape(len(outputs), len(source.frame)).T, unseen
+
+    def get_feature_names_out(self, input_features: Any = None) -> Any:
+        """The kept features' names, each followed by a class if there are more than two."""
+        check_is_fitted(self)
+        names = self._names_in(input_features)[self.support_]
+        target = self.report_._study.target
+        if target.binary:
+            return names
+        return np.array([f"{name}_{each}" for name in names for each in target.classes], object)
+
+
+class FeatureScreener(SelectorMixin, _OnReport):  # type: ignore[misc]
+    """Keep the columns that `Report.select` keeps, unchanged.
+
+    `iv`, `lift`, `top` and `suspects` go to `select`, and the other parameters to `report`.
+
+    >>> from pdsplit.sklearn import FeatureScreener
+    >>> days = datasets.weather().assign(day=range(100))
+    >>> FeatureScreener().fit_transform(days[["day", "weather"]], days["play"]).columns.tolist()
+    ['weather']
+    """
+
+    def __init__(
+        self,
+        *,
+        iv: float | None = None,
+        lift: float | None = None,
+        top: int | None = None,
+        suspects: bool = False,
+        method: Method = "quantile",
+        bins: BinsOption = None,
+        special: Any = None,
+        positive: Any = None,
+    ) -> None:
+        self.iv = iv
+        self.lift = lift
+        self.top = top
+        self.suspects = suspects
+        self.method = method
+        self.bins = bins
+        self.special = special
+        self.positive = positive
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Rank the columns, and choose."""
+        report = self._fit_report(X, y, sample_weight)
+        self._keep(report.select(iv=self.iv, lift=self.lift, top=self.top, suspects=self.suspects))
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """The chosen columns. A frame stays a frame, with its dtypes."""
+        check_is_fitted(self)
+        frame = self._frame(X, reset=False)
+        if isinstance(X, pd.DataFrame):
+            return X.iloc[:, self.support_]
+        return frame.iloc[:, self.support_].to_numpy(getattr(X, "dtype", None))
+
+    def _get_support_mask(self) -> Mask:
+        check_is_fitted(self)
+        return self.support_
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags

@@ -1,0 +1,111 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GridSearchCV, PredefinedSplit, StratifiedKFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from pdsplit import datasets
+from pdsplit.sklearn import FeatureScreener, WoEEncoder
+
+
+@pytest.fixture(scope="module")
+def loans():
+    frame = datasets.loans(2000).drop(columns="recovery_fee")
+    return frame, frame.pop("default")
+
+
+def by_design(estimator):
+    reason = "a row of weight 3 is one observation, and less evidence than three rows"
+    screens = isinstance(estimator, FeatureScreener)
+    return {"check_sample_weight_equivalence_on_dense_data": reason} if screens else {}
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@parametrize_with_checks([WoEEncoder(), FeatureScreener()], expected_failed_checks=by_design)
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+def test_transform_is_the_reports(loans):
+    X, y = loans
+    encoder = WoEEncoder().set_output(transform="pandas").fit(X, y)
+    pd.testing.assert_frame_equal(
+        encoder.transform(X), X.split.report(y, method="optimal").transform(X)
+    )
+    copy = pickle.loads(pickle.dumps(encoder))
+    pd.testing.assert_frame_equal(copy.transform(X), encoder.transform(X))
+    assert b"L000" not in pickle.dumps(encoder)
+
+
+def test_each_fold_is_encoded_by_the_others(loans):
+    X, y = loans[0][["age", "home", "debt_ratio"]], loans[1]
+    fold = np.arange(len(y)) % 2
+    woe = WoEEncoder(cv=PredefinedSplit(fold)).fit_transform(X, y)
+    expected = WoEEncoder().fit(X[fold == 1], y[fold == 1]).transform(X[fold == 0])
+    assert woe[fold == 0] == pytest.approx(expected)
+
+
+def test_a_model_does_not_learn_from_its_own_labels(rng):
+    X, y = (
+        pd.DataFrame({"code": pd.Categorical(rng.integers(0, 300, 3000))}),
+        rng.random(3000) < 0.5,
+    )
+    encoder = WoEEncoder(method="quantile")
+    assert roc_auc_score(y, encoder.fit_transform(X, y)[:, 0]) == pytest.approx(0.5, abs=0.04)
+    assert roc_auc_score(y, encoder.transform(X)[:, 0]) > 0.65
+
+
+def test_every_fold_keeps_the_event(rng):
+    X = pd.DataFrame({"x": ["a"] * 101 + ["b"] * 100})
+    y = np.where(np.arange(201) % 10 == 0, X["x"][::-1], X["x"])
+    woe = WoEEncoder().fit_transform(X, y)[:, 0]
+    assert len(set(np.sign(woe[:101]))) == 1
+
+
+def test_arrays_weights_and_many_classes(loans):
+    X, y = loans[0][["age", "home"]], loans[0]["region"]
+    weights = np.linspace(1, 2, len(y))
+    encoder = WoEEncoder(method="quantile").fit(X.to_numpy(), y.to_numpy(), sample_weight=weights)
+    assert encoder.get_feature_names_out().tolist()[:2] == ["x0_east", "x0_north"]
+    north = X.split.report(y, positive="north", weights=weights).transform(X)
+    assert encoder.transform(X.to_numpy())[:, [1, 5]] == pytest.approx(north.to_numpy())
+
+
+def test_the_screener_keeps_what_select_keeps(loans):
+    X, y = loans
+    screener = FeatureScreener().fit(X, y)
+    assert set(screener.get_feature_names_out()) == set(X.split.report(y).select())
+    pd.testing.assert_frame_equal(screener.transform(X), X[screener.get_feature_names_out()])
+    assert clone(screener).set_params(top=1).fit(X, y).get_feature_names_out() == ["credit_score"]
+
+
+def test_grid_search_on_a_raw_frame(loans):
+    model = make_pipeline(FeatureScreener(), WoEEncoder(), LogisticRegression())
+    search = GridSearchCV(
+        model, {"featurescreener__top": [1, None]}, scoring="roc_auc", cv=3, error_score="raise"
+    )
+    assert search.fit(*loans).best_params_ == {"featurescreener__top": None}
+
+
+@pytest.mark.filterwarnings("ignore:Values that fitting never saw")
+def test_random_postcodes_cost_nothing_on_real_data(read, rng):
+    X = read("german_credit")
+    y = X.pop("creditability") == "bad"
+    noisy = X.assign(
+        **{name: np.char.add("c", rng.integers(0, 500, 1000).astype(str)) for name in "abc"}
+    )
+    model, folds = (
+        make_pipeline(WoEEncoder(), LogisticRegression()),
+        StratifiedKFold(5, shuffle=True, random_state=0),
+    )
+    plain, with_noise = (
+        cross_val_score(model, each, y, cv=folds, scoring="roc_auc").mean() for each in (X, noisy)
+    )
+    assert plain > 0.77
+    assert plain - with_noise < 0.005
