@@ -7,7 +7,7 @@ import platform
 import numpy as np
 import pandas as pd
 
-from benchmarks import modelling, panel, report
+from benchmarks import analyses, modelling, panel, report
 
 BENCHMARKS = {
     each.__name__: each
@@ -20,6 +20,7 @@ BENCHMARKS = {
         modelling.optimal,
         modelling.quality,
         modelling.auc,
+        analyses.pairs,
     )
 }
 

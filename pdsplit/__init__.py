@@ -5,6 +5,7 @@ Importing pdsplit adds `df.split` to every pandas frame.
 
 from pdsplit import accessor as accessor
 from pdsplit import datasets
+from pdsplit.analyses.table import Analysis
 from pdsplit.api import (
     entropy,
     explain,
@@ -27,6 +28,7 @@ from pdsplit.trees import Node
 __version__ = "0.1.0"
 
 __all__ = [
+    "Analysis",
     "Explanation",
     "Feature",
     "Measure",

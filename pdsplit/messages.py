@@ -5,12 +5,15 @@ import math
 import warnings
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable
+from contextvars import ContextVar
 from importlib import import_module
 from inspect import currentframe
 from itertools import islice
 from typing import Any
 
 _LONGEST_QUOTE = 200
+
+muted = ContextVar("muted", default=False)  # unlike a warnings filter, this holds for one thread
 
 
 class UnknownName(KeyError, ValueError):  # noqa: N818
@@ -78,6 +81,8 @@ def require_extra(module: str, extra: str, call: str) -> Any:
 
 def warn(message: str) -> None:
     """Warn, pointing at the user's line rather than at ours."""
+    if muted.get():
+        return
     frame, level = currentframe(), 1
     while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "pdsplit":
         frame, level = frame.f_back, level + 1

@@ -58,7 +58,7 @@ def _judge(column: Column, row: dict[str, float], target: Target) -> tuple[str, 
     if verdict == "noise":
         gains = f"{row['blind_gain']:.2g} bits, where a shuffled target gives about"
         return verdict, f"It gains {gains} {row['chance_gain']:.2g} ({odds})."
-    contrast = f"Its default bins gain {row['blind_gain']:.2g} bits"
+    contrast = f"Fitting left one bin, where the default bins have a signal of {row['signal']:.2g}"
     if row["bins"] > 1:
         contrast = _contrast(column.binned, row, target)
     if verdict == "unproven":

@@ -10,6 +10,11 @@ from typing import TYPE_CHECKING, Any, Unpack
 import pandas as pd
 
 from pdsplit import encoding, saved
+from pdsplit.analyses.importance import importance
+from pdsplit.analyses.interactions import interactions
+from pdsplit.analyses.redundancy import Selection, redundancy, without_repeats
+from pdsplit.analyses.stability import stability
+from pdsplit.analyses.table import Analysis
 from pdsplit.feature import Feature
 from pdsplit.measures.verdicts import UNFIT
 from pdsplit.messages import listing, plural, quoted, require_choice, require_extra, unknown, warn
@@ -103,19 +108,24 @@ class Report:
         iv: float | None = None,
         lift: float | None = None,
         top: int | None = None,
+        max_redundancy: float | None = None,
         suspects: bool = False,
-    ) -> list[Any]:
+    ) -> Selection:
         """The names of the features to keep, best first.
 
         `iv` and `lift` replace the verdict by the textbook filters, IV at least `iv` and lift
         above `lift`. `top` keeps the first few. Identifiers, constants and unusable columns are
-        never selected, and suspects only with `suspects=True`.
+        never selected, and suspects only with `suspects=True`. `max_redundancy` skips a feature
+        that is closer than that to one already taken, and the list's `displaced` says to which.
 
         >>> datasets.buy_computer().split.report().select(lift=1.5)
         ['age']
         """
-        if top is not None and (not isinstance(top, Integral) or int(top) < 0):
-            raise ValueError(f"top must be a whole number of features, not {quoted(top)}.")
+        _check_top(top)
+        if max_redundancy is not None and not (
+            isinstance(max_redundancy, Real) and 0 <= max_redundancy <= 1
+        ):
+            raise ValueError(f"max_redundancy must be from 0 to 1, not {quoted(max_redundancy)}.")
         table = self._ranking
         rules = {name: least for name, least in (("iv", iv), ("lift", lift)) if least is not None}
         passed = table["verdict"].isin(["suspect", "keep"]) | bool(rules)
@@ -127,7 +137,53 @@ class Report:
         chosen = self._usable(table.index[passed].tolist(), suspects)
         if not chosen and not rules and self._with_verdict("unproven"):
             warn(f"Nothing is selected. {self._too_few_rows}. For the raw rule, pass iv= or lift=.")
-        return chosen[:top]
+        if max_redundancy is None:
+            return Selection(chosen[:top])
+        return without_repeats(self.redundancy(features=chosen), max_redundancy, top)
+
+    def redundancy(self, *, features: Any = None) -> Analysis:
+        """Features by features: 1 for a copy or a recoding, and 0 for independent columns.
+
+        >>> repeats = datasets.loans().split.report().redundancy()["debt_ratio"]
+        >>> repeats.index[repeats > 0.9].tolist()
+        ['monthly_debt_pct', 'debt_ratio']
+        """
+        return redundancy(self._study, self._fit_columns(features))
+
+    def interactions(self, top: int | None = 20, *, features: Any = None) -> Analysis:
+        """The pairs that gain most beyond the sum of their two effects, net of chance.
+
+        >>> sorted(datasets.loans().split.report().interactions().loc[0, ["a", "b"]])
+        ['rate_type', 'term']
+        """
+        _check_top(top)
+        return interactions(
+            self._study, self._fit_columns(features, suspects=features is not None), top
+        )
+
+    def stability(self, other: Any = None, *, by: Any = None, features: Any = None) -> Analysis:
+        """Whether each feature shifted, faded or reversed, in `other` data or over `by`.
+
+        >>> datasets.loans().split.report().stability(by="issued")["verdict"].head(2).to_dict()
+        {'channel': 'reversed', 'amount': 'shifted'}
+        """
+        return stability(self._study, self._fit_columns(features), other, by)
+
+    def importance(self, *, features: Any = None, seed: int = 0) -> Analysis:
+        """What a boosted model loses when each feature is shuffled. It needs the `sklearn` extra.
+
+        >>> datasets.loans(3000).split.report().importance().index[0]
+        'credit_score'
+        """
+        columns = self._fit_columns(features, suspects=False)
+        signal = dict(zip(self._columns, self._scores["signal"].tolist(), strict=True))
+        return importance(self._study, columns, [signal[column.name] for column in columns], seed)
+
+    def _fit_columns(self, features: Any, suspects: bool = True) -> list[Column]:
+        """The features given, or all by rank, less the identifiers, constants and unusable ones."""
+        unfit = set(self._with_verdict(*UNFIT, *([] if suspects else ["suspect"])))
+        names = list(self) if features is None else self._named(features)
+        return [self._columns[name] for name in names if name not in unfit]
 
     def _with_verdict(self, *verdicts: str) -> list[Hashable]:
         return self._ranking.index[self._ranking["verdict"].isin(verdicts)].tolist()
@@ -155,13 +211,8 @@ class Report:
         name = self[feature].name
         source = self._study.require_source("rebin")
         recipe = recipes(source, [name], {"bins": bins, **options}, self._recipes[name])
-        study = self._study
-        study.check_unchanged([self._columns[name]])
-        if name in study.readings and study.readings[name].kind == "category":
-            study = replace(
-                study, readings={}
-            )  # new groups start from the levels, not the old ones
-        (column,) = study.count(recipe)
+        self._study.check_unchanged([self._columns[name]])
+        (column,) = self._study.count(recipe)
         place = list(self._columns).index(name)
         scores = {key: values.copy() for key, values in self._scores.items()}
         for key, value in score([column], self._study.target.binary).items():
@@ -186,7 +237,10 @@ class Report:
             )
         self._study.require_source("within")
         self._study.check_unchanged(self._columns.values())
-        study = replace(self._study.within(feature, binned, slot), readings=self._columns)
+        study = replace(
+            self._study.within(feature, binned, slot),
+            readings=self._study.readings or self._columns,
+        )
         return _counted(study, self._recipes)
 
     def transform(
@@ -235,7 +289,11 @@ class Report:
         require_choice("to", to, ("woe", "bin"))
         if to == "woe":
             self._study.target.require_binary(f'{call}(to="woe")')
-        names = self._usable(self._named(features), suspects)
+        named = self._named(features)
+        unfit = set(self._with_verdict(*UNFIT)) if features is not None else ()
+        if asked := [name for name in named if name in unfit]:
+            warn(f"Left out as an identifier, a constant or unusable: {listing(asked, 20)}.")
+        names = self._usable(named, suspects)
         encode = encoding.woe_encoding if to == "woe" else encoding.label_encoding
         return [encode(self._columns[name]) for name in names]
 
@@ -284,6 +342,11 @@ class Report:
     def __reduce__(self) -> tuple[Any, ...]:
         report = self._shareable()
         return Report, (report._study, report._columns, report._recipes, report._scores)
+
+
+def _check_top(top: Any) -> None:
+    if top is not None and (not isinstance(top, Integral) or int(top) < 0):
+        raise ValueError(f"top must be a whole number, not {quoted(top)}.")
 
 
 def load(path: files.FilePath) -> Report:

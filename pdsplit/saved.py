@@ -189,6 +189,7 @@ def _to_bins(bins: Bins) -> dict[str, Any]:
             "spelling": bins.spelling.rule,
             "kept_blanks": list(bins.spelling.kept),
             "numbers": bins.numbers,
+            "spaces": bins.spaces,
             "names": bins.names,
             "apart": bins.apart,
             "spellings": list(bins.slots),
@@ -209,7 +210,9 @@ def _from_bins(saved: dict[str, Any]) -> Any:
     if saved["type"] == "levels":
         spelling = Spelling(saved["spelling"], tuple(saved["kept_blanks"]))
         slots = dict(zip(saved["spellings"], saved["slots"], strict=True))
-        return Groups(spelling, saved["names"], slots, saved["apart"], saved["numbers"])
+        return Groups(
+            spelling, saved["names"], slots, saved["apart"], saved["numbers"], saved["spaces"]
+        )
     return Intervals(
         scale=_SCALES[saved["type"]](**saved["scale"]),
         edges=[float(_from_value(edge)) for edge in saved["edges"]],

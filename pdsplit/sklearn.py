@@ -141,22 +141,22 @@ class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
         study = replace(report._study, readings=report._columns)
         source, design = study.source, study.design
         assert isinstance(source, FrameSource)
-        # Rows with no target or no weight taught the bins nothing, so they keep this encoding.
-        woe, _ = self._encode(source, [report._columns[name] for name in self._kept])
+        woe = np.zeros((len(source.frame), len(self._kept) * len(self._events())))
         rows = design.rows(source.values(design.columns))
-        places = rows.select(np.arange(len(woe)))
+        classes = np.full(len(woe), rows.class_count)  # of its own, for a row with no target
+        classes[rows.select(np.arange(len(woe)))] = rows.classes
         recipes = {name: report._recipes[name] for name in self._kept}
-        for train, test in self._folds(rows.classes).split(places, rows.classes) if recipes else ():
-            fold = replace(study, source=source.subset(places[train], [*recipes, *design.columns]))
-            woe[places[test]], _ = self._encode(
-                source.subset(places[test], recipes), fold.count(recipes)
-            )
+        for train, test in self._folds(classes).split(woe, classes) if recipes else ():
+            fold = replace(study, source=source.subset(train, [*recipes, *design.columns]))
+            woe[test], _ = self._encode(source.subset(test, recipes), fold.count(recipes))
         return woe
 
     def _folds(self, classes: Any) -> Any:
         if not isinstance(self.cv, int | np.integer):
             return check_cv(self.cv)
-        splitter = StratifiedKFold if np.bincount(classes).min() >= self.cv else KFold
+        splitter = (
+            StratifiedKFold if np.unique(classes, return_counts=True)[1].min() >= self.cv else KFold
+        )
         return splitter(min(self.cv, len(classes)), shuffle=True, random_state=self.random_state)
 
     def _events(self) -> range:
@@ -185,7 +185,8 @@ class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
 class FeatureScreener(SelectorMixin, _OnReport):  # type: ignore[misc]
     """Keep the columns that `Report.select` keeps, unchanged.
 
-    `iv`, `lift`, `top` and `suspects` go to `select`, and the other parameters to `report`.
+    `iv`, `lift`, `top`, `max_redundancy` and `suspects` go to `select`, and the other parameters
+    to `report`. `displaced_` maps each feature skipped as redundant to the one it repeats.
 
     >>> from pdsplit.sklearn import FeatureScreener
     >>> days = datasets.weather().assign(day=range(100))
@@ -199,6 +200,7 @@ class FeatureScreener(SelectorMixin, _OnReport):  # type: ignore[misc]
         iv: float | None = None,
         lift: float | None = None,
         top: int | None = None,
+        max_redundancy: float | None = None,
         suspects: bool = False,
         method: Method = "quantile",
         bins: BinsOption = None,
@@ -208,6 +210,7 @@ class FeatureScreener(SelectorMixin, _OnReport):  # type: ignore[misc]
         self.iv = iv
         self.lift = lift
         self.top = top
+        self.max_redundancy = max_redundancy
         self.suspects = suspects
         self.method = method
         self.bins = bins
@@ -217,7 +220,10 @@ class FeatureScreener(SelectorMixin, _OnReport):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Rank the columns, and choose."""
         report = self._fit_report(X, y, sample_weight)
-        self._keep(report.select(iv=self.iv, lift=self.lift, top=self.top, suspects=self.suspects))
+        rules = ("iv", "lift", "top", "max_redundancy", "suspects")
+        chosen = report.select(**{name: getattr(self, name) for name in rules})
+        self._keep(chosen)
+        self.displaced_ = chosen.displaced
         return self
 
     def transform(self, X: Any) -> Any:

@@ -69,7 +69,7 @@ class Study:
         """Bin and count each column by its recipe."""
         source = self.require_source("Binning")
         plans = {
-            name: plan_again(self.readings[name], recipe)
+            name: plan_again(self.readings[name], source.dtypes[name], recipe)
             if name in self.readings
             else plan_column(name, source.dtypes[name], recipe)
             for name, recipe in recipes.items()

@@ -24,6 +24,7 @@ from pdsplit.tally.recipe import Recipe
 
 MOST_DEPTH = 50
 _FEW_LEVELS = 10
+_BRANCH_ROWS = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,7 +82,7 @@ def _grow(
     )
     if not _can_split(sizes, depth) or not splits:
         return leaf
-    columns = study.count(splits)
+    columns = [_rare_levels_pooled(column) for column in study.count(splits)]
     merits = np.array([_merit(column, criterion) for column in columns])
     if merits.max() <= 1e-12:
         return leaf
@@ -108,6 +109,17 @@ def _grow(
 
 def _can_split(sizes: Floats, depth: int) -> bool:
     return bool(depth > 0 and np.count_nonzero(sizes) > 1)
+
+
+def _rare_levels_pooled(column: Column) -> Column:
+    """Among many levels, a branch for each rare one would only memorise its rows."""
+    binned = column.require_bins()
+    bins, rare = binned.bins, binned.tally.rows[: binned.bins.regular] < _BRANCH_ROWS
+    if isinstance(bins, Intervals) or bins.regular <= _FEW_LEVELS or not rare.any():
+        return column
+    groups = [*([slot] for slot in np.flatnonzero(~rare).tolist()), np.flatnonzero(rare).tolist()]
+    bins, slot_of = bins.merged(groups, range(bins.regular, bins.missing))
+    return replace(column, binned=Binned(bins, binned.tally.merged(slot_of, bins.missing + 1)))
 
 
 def _merit(column: Column, criterion: str) -> float:

@@ -80,9 +80,13 @@ def test_a_column_that_is_absent_or_changed_is_named(loans, name, cells):
 def test_unfit_features_and_suspects_are_left_out():
     loans = datasets.loans(2000)
     report, named = loans.split.report(), ["recovery_fee", "loan_id", "age"]
-    with pytest.warns(UserWarning, match="recovery_fee"):
+    with pytest.warns(UserWarning, match="recovery_fee|loan_id"):
         assert list(report.transform(loans, features=named)) == ["age"]
-    assert list(report.transform(loans, features=named, suspects=True)) == ["recovery_fee", "age"]
+    with pytest.warns(UserWarning, match="loan_id"):
+        assert list(report.transform(loans, features=named, suspects=True)) == [
+            "recovery_fee",
+            "age",
+        ]
 
 
 def test_many_classes_have_bins_but_no_woe(loans):
@@ -94,3 +98,8 @@ def test_many_classes_have_bins_but_no_woe(loans):
 
 def test_any_name_will_do():
     assert list(odd_names_frame().split.report().transform(odd_names_frame())) == ODD_NAMES
+
+
+def test_flags_may_come_back_as_numbers():
+    report = report_of([True, True, False, False, False], [1, 1, 0, 0, 1])
+    assert report.transform(pd.DataFrame({"x": [1, 0]}), "bin")["x"].tolist() == ["True", "False"]

@@ -9,9 +9,9 @@ PACKAGE = Path(pdsplit.__file__).parent
 
 # From the top down. A module may import only what comes after it.
 ORDER = """
-    __init__ sklearn accessor api single results saved trees analyses encoding panel feature measure
+    __init__ sklearn accessor api single results saved trees panel analyses encoding feature measure
     render ranking scoring study options sources tally reading binning measures datasets messages
-    arrays
+    progress arrays
 """.split()  # noqa: SIM905
 
 

@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pdsplit import datasets
+from pdsplit.panel.background import Background
+from pdsplit.progress import track
 from tests.helpers import assert_same_report, mixed_frame, odd_names_frame
 
 
@@ -103,3 +107,47 @@ def test_drilling_down_keeps_the_event_and_the_readings():
     below = frame.split.report("y").within("side", "a")
     assert (below.positive, below.rows, below.table.loc["code", "kind"]) == ("p", 5, "category")
     assert below["code"].counts["p"].to_dict() == {"1": 2, "2": 1, "3": 1}
+
+
+def test_rebinning_within_a_bin_keeps_the_readings_too(report):
+    young = report.rebin("age", [24]).within("age", "(-inf, 24)")
+    assert young.rows < 100
+    edited = young.rebin("loan_id", method="optimal").rebin("postcode", method="split")
+    assert edited.table.loc["loan_id", "verdict"] == "identifier"
+    assert edited.table.loc["postcode", "verdict"] != "identifier"
+    assert young.rebin("late_payments", [[0, 1]])["late_payments"].table.index[0] == "0 | 1"
+    assert young.rebin("term", special=[36])["term"].table.index.tolist() == ["60", "36"]
+
+
+@pytest.mark.parametrize("target", ["default", "region", "amount"])
+def test_each_analysis_draws_when_its_tab_is_opened(target):
+    panel = (
+        datasets.loans(600).split.report(target, features=["issued", "age", "home", "term"]).panel()
+    )
+    assert "analysis" not in vars(panel)
+    for tab in ("Redundancy", "Interactions", "Stability", "Importance"):
+        panel.tab.value = tab
+        panel.analysis.background.thread.join()
+        assert "home" in panel.analysis.left.svg, panel.analysis.background.status.value
+        assert bool(panel.analysis.right.svg) == (tab in ("Interactions", "Stability"))
+        assert panel.analysis._result.chart().to_dict(validate=True)
+
+
+def test_long_work_shows_progress_and_can_be_stopped():
+    reached, go_on, steps, results = threading.Event(), threading.Event(), [], []
+
+    def work():
+        for step in track(range(4), 4, "Counting"):
+            steps.append(step)
+            if step == 1:
+                reached.set()
+                go_on.wait()
+
+    background = Background()
+    background.start(work, results.append)
+    reached.wait()
+    assert (background.meter.value, background.button.description) == (0.25, "Stop")
+    background.button.click()
+    go_on.set()
+    background.thread.join()
+    assert (steps, results) == ([0, 1], [])

@@ -109,3 +109,16 @@ def test_random_postcodes_cost_nothing_on_real_data(read, rng):
     )
     assert plain > 0.77
     assert plain - with_noise < 0.005
+
+
+def test_folds_are_rows_of_x_and_none_sees_its_own_labels(loans):
+    X, y = loans[0][["home"]], loans[1].mask(np.arange(2000) < 5)
+    first, second = np.arange(1000), np.arange(1000, 2000)
+    woe = WoEEncoder(cv=[(first, second)]).fit_transform(X, y)
+    assert not woe[first].any()
+    assert woe[second] == pytest.approx(WoEEncoder().fit(X[:1000], y[:1000]).transform(X[1000:]))
+
+
+def test_a_fold_with_no_events_says_nothing(loans):
+    woe = WoEEncoder().fit_transform(loans[0][["home"]], np.arange(2000) == 3)
+    assert woe[3] == 0

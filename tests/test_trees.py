@@ -57,3 +57,8 @@ def test_names_stay_text():
     assert "&lt;/script&gt;" in html
     assert "</script>" not in html
     assert np.array_equal(odd_names_frame().split.tree(depth=2).counts, [110, 90])
+
+
+def test_rare_levels_share_a_branch(read):
+    men = read("titanic").split.tree("Survived", depth=2).children["male"]
+    assert len(men.children) <= 3

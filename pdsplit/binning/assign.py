@@ -11,6 +11,7 @@ from pdsplit.binning.spread import BLOCK, Grid
 
 _COMPARED_EDGES = 24  # up to here, comparing with every edge beats looking them up
 _EDGES_IN_A_CELL = 4
+_SHORT = 10_000  # rows, below which a table costs more to set up than it saves
 
 
 def code_type(slots: int) -> type[np.integer]:
@@ -43,7 +44,7 @@ def assign(numbers: Floats, edges: Sequence[float], specials: Sequence[float], n
 def _finder(cuts: Floats, rows: int) -> Callable[[Floats], Codes]:
     """Count the edges at or below each number: by its histogram cell, and then a few steps."""
     search: Callable[[Floats], Any] = partial(cuts.searchsorted, side="right")
-    if rows < BLOCK // 8 or not np.isfinite(cuts[[0, -1]]).all():
+    if rows < _SHORT or not np.isfinite(cuts[[0, -1]]).all():
         return search
     grid = Grid(float(cuts[0]), float(cuts[-1]))
     in_cell = np.bincount(grid.cells(cuts), minlength=grid.length)
@@ -71,7 +72,7 @@ def _like(numbers: Floats, points: Sequence[float]) -> Floats:
 
 def count_cells(cells: Codes, length: int, weights: Floats | None) -> Floats:
     """How many rows, or how much weight, each cell holds."""
-    if len(cells) <= BLOCK or length > BLOCK:
+    if len(cells) < _SHORT or length > BLOCK // 4:
         return np.bincount(cells, weights, length).astype(float, copy=False)
     if weights is None and cells.dtype == np.uint8:
         # Read as pairs, bytes take half the steps. The pair table's margins are the counts.

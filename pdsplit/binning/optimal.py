@@ -56,13 +56,15 @@ def optimal_cuts(problem: Problem, monotone: str | None) -> list[int]:
     last = len(problem.cells)
     few_rows = problem.whole.effective.total < FEW_ROWS
     room = max(_BOUNDARIES, 2 * problem.bins)
-    tried = _spread_over(below, room, problem.least)
+    isotonic = monotone and not few_rows and last > room
+    tried = _spread_over(
+        below, max(room // 4, 2 * problem.bins) if isotonic else room, problem.least
+    )
     if len(tried) <= last and few_rows:
         greedy = greedy_cuts(problem.cells, 2 * problem.bins, "gini_gain", problem.least)
         tried = np.union1d(tried, np.array(greedy, int))
-    elif len(tried) <= last and monotone:
-        rough = _spread_over(below, max(room // 4, 2 * problem.bins), problem.least)
-        tried = np.union1d(rough, _isotonic_steps(problem))
+    elif isotonic:
+        tried = np.union1d(tried, _isotonic_steps(problem))
     shapes = ["up", "down", "peak", "valley"] if monotone == "auto" else [monotone or "any"]
     paths = _Paths(problem, tried, shapes)
     shape = _choose_shape(paths.best, problem.whole) if monotone == "auto" else shapes[0]

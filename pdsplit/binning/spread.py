@@ -9,7 +9,7 @@ import pandas as pd
 from pdsplit.arrays import Codes, Floats, Mask
 
 EXACT_VALUES = 4096
-BLOCK = 1 << 16  # rows worked on at once, so that temporaries stay in cache
+BLOCK = 1 << 18  # rows worked on at once: in cache, yet long enough for threads not to queue
 _CELL_BITS = 14
 _OCTAVES = 24  # magnitudes this many doublings below the largest share the cell around zero
 _MANTISSA = 52

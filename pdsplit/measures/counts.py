@@ -75,7 +75,7 @@ class Counts:
     def row_weight(self) -> Floats:
         """The weight of one effective row in each class (Kish)."""
         if self.squares is None:
-            return np.ones_like(self.by_class)
+            return np.sign(self.by_class)
         return ratio(self.squares.sum(axis=-2), self.by_class)
 
     @property

@@ -107,7 +107,7 @@ def woe(counts: Counts) -> Floats:
 
 def _log_odds(shares: Floats) -> Floats:
     odds = ratio(shares[..., 1], shares[..., 0])
-    return np.log(np.where(odds > 0, odds, 1.0))
+    return np.log(np.where((shares[..., 0] > 0) & (odds > 0), odds, 1.0))
 
 
 def bin_iv(counts: Counts) -> Floats:

@@ -1,5 +1,6 @@
 """What is typed into the panel's box of edges or groups, and the Python that does the same."""
 
+import math
 import re
 from typing import Any
 
@@ -33,6 +34,7 @@ def read_entry(entry: str, bins: Bins) -> list[Any]:
     return [
         word if point != point else bins.scale.value(point)
         for word, point in zip(words, points, strict=True)
+        if not math.isinf(point)  # the outer bins are open anyway
     ]
 
 

@@ -1,10 +1,12 @@
 """The panel: the ranking beside the picked feature, and the trail of edits that led here."""
 
 from collections.abc import Hashable
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import ipywidgets as widgets
 
+from pdsplit.panel.analyses import TABS, AnalysisView
 from pdsplit.panel.controls import bar, reveal
 from pdsplit.panel.detail import DetailView
 from pdsplit.panel.entries import as_call
@@ -36,8 +38,13 @@ class Panel(widgets.VBox):  # type: ignore[misc]
         self.ranking = RankingView(lambda name: self.detail.show(self.report, name))
         sides = [view.widget.add_class("pdsplit-side") for view in (self.ranking, self.detail)]
         body = widgets.HBox(sides).add_class("pdsplit-sides")
+        self.tab = widgets.ToggleButtons(options=["Features", *TABS]).add_class("pdsplit-tabs")
+        self.tab.observe(lambda _: self._open_tab(), "value")
+        reveal(self.tab, report._study.source is not None)
+        self._features = widgets.VBox([self.ranking.controls, body]).add_class("pdsplit-stack")
+        self._page = widgets.VBox([self._features])
         super().__init__(
-            [self._summary, self._crumbs, self.ranking.controls, body, self._code, self._notes]
+            [self._summary, self._crumbs, self.tab, self._page, self._code, self._notes]
         )
         for name in ("pdsplit", "pdsplit-panel", "tex2jax_ignore", "mathjax_ignore"):
             self.add_class(name)
@@ -60,6 +67,23 @@ class Panel(widgets.VBox):  # type: ignore[misc]
 
     def __repr__(self) -> str:
         return f"Panel of {text.headline(self.report)}"
+
+    @cached_property
+    def analysis(self) -> AnalysisView:
+        """The other tabs' view, built when one is first opened."""
+        view = AnalysisView()
+        self._page.children = self._features, view.widget
+        return view
+
+    def _open_tab(self) -> None:
+        ranking = self.tab.value == "Features"
+        reveal(self._features, ranking)
+        reveal(self._notes, ranking)
+        reveal(self.analysis.widget, not ranking)
+        if ranking:
+            self.analysis.background.cancel()
+        else:
+            self.analysis.show(self.report, self.tab.value)
 
     def _edit(self, name: Hashable, bins: Any, options: dict[str, Any]) -> None:
         level = self._trail[-1]
@@ -86,6 +110,7 @@ class Panel(widgets.VBox):  # type: ignore[misc]
 
     def _go_back(self, depth: int) -> None:
         del self._trail[depth + 1 :]
+        self.tab.value = "Features"
         self._refresh()
 
     def _refresh(self) -> None:

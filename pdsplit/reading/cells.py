@@ -9,6 +9,7 @@ import pandas as pd
 from pdsplit.arrays import Codes, Values
 
 Form = Literal["number", "date", "duration", "flag", "category", "text", "other"]
+ORDERED = ("number", "date", "duration")
 
 _NUMPY_FORMS: dict[str, Form] = {
     **dict.fromkeys("iuf", "number"),

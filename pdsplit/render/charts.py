@@ -11,7 +11,6 @@ from pdsplit.measures.counts import Counts
 from pdsplit.messages import amount, percent, plural, require_choice
 from pdsplit.render import marks
 from pdsplit.render.marks import (
-    INK,
     ROW,
     WIDTH,
     Spec,
@@ -91,7 +90,7 @@ def ranking_chart(report: "Report", measure: str, shown: pd.DataFrame) -> Spec:
         measure, f"{MEASURES[measure]}; paler is chance" + (f", dashed is {rule:g}" if rule else "")
     )
     if rule:
-        plot.append(_reference(rule))
+        plot.append(marks.reference(rule))
     layers = [
         column_of_text("name", left - 8, "right"),
         {"layer": plot},
@@ -109,12 +108,6 @@ def _feature_tip(name: object, row: dict[Any, Any]) -> str:
     facts = f"{row['kind']} · {plural(row['bins'], 'bin')} · {share(row['missing'])} missing"
     title = f"{shorten(name, _TIP_NAME)}: {row['verdict']}"
     return "\n".join((title, shorten(row["reason"], 2 * _TIP_NAME), values, facts))
-
-
-def _reference(value: float) -> Spec:
-    """A dashed line across the plot."""
-    encoding = {"x": {"datum": value, "type": "quantitative"}}
-    return layer("rule", encoding, [{}], color=INK, strokeDash=[3, 3], opacity=0.7)
 
 
 class BinsChart(NamedTuple):
@@ -251,7 +244,7 @@ def _dots(
     interval = {"x": along("low", domain, span, axis), "x2": {"field": "high"}}
     plot = [
         layer("rule", common | interval, strokeWidth=3, opacity=0.45),
-        _reference(overall),
+        marks.reference(overall),
         layer("circle", common | {"x": along("value", domain, span, axis)}, size=70, opacity=1),
     ]
     return [

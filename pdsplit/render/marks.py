@@ -28,6 +28,7 @@ VERDICT_COLOURS = {
     "constant": GREY,
     "unusable": GREY,
 }
+TIPS = {channel: {"field": "tip", "type": "nominal"} for channel in ("tooltip", "description")}
 _LETTER = 6.4  # pixels, on average
 _CONFIG = {
     "font": "Helvetica Neue, Helvetica, Arial, sans-serif",
@@ -75,11 +76,19 @@ def column_of_text(field: str, x: float, align: str, **style: Any) -> Spec:
     return layer("text", encoding, align=align, **style)
 
 
-def captions(*placed: tuple[float, float, str], align: str = "left") -> Spec:
+def captions(*placed: tuple[float, float, str], **style: Any) -> Spec:
     """Small texts at (x, y)."""
     values = [{"x": x, "y": y, "text": text} for x, y, text in placed]
     encoding = {"x": pixels("x"), "y": pixels("y"), "text": {"field": "text", "type": "nominal"}}
-    return layer("text", encoding, values, align=align, fontSize=11, opacity=0.75)
+    return layer(
+        "text", encoding, values, **{"align": "left", "fontSize": 11, "opacity": 0.75} | style
+    )
+
+
+def reference(value: float) -> Spec:
+    """A dashed line across the plot."""
+    encoding = {"x": {"datum": value, "type": "quantitative"}}
+    return layer("rule", encoding, [{}], color=INK, strokeDash=[3, 3], opacity=0.7)
 
 
 def legend(entries: Sequence[tuple[object, str]], top: float) -> tuple[list[Spec], float]:
@@ -121,12 +130,11 @@ def chart(
 ) -> Spec:
     """A whole chart. Each row has a `y`, and a `tip` shown anywhere along it."""
     band = {"y": pixels("y"), "x": {"value": 0}, "x2": {"value": WIDTH}}
-    tips = {channel: {"field": "tip", "type": "nominal"} for channel in ("tooltip", "description")}
-    targets = layer("rule", band | tips, color=BLUE, strokeWidth=ROW, strokeOpacity=0, aria=True)
+    targets = layer("rule", band | TIPS, color=BLUE, strokeWidth=ROW, strokeOpacity=0, aria=True)
     return {
         "data": {"values": rows},
         "layer": [*layers, {**targets, "name": "pick"}],
-        "resolve": {"scale": {"x": "independent", "color": "independent"}},
+        "resolve": {"scale": dict.fromkeys(("x", "y", "color"), "independent")},
         "width": WIDTH,
         "height": max(height, 1),
         "autosize": {"type": "none"},

@@ -14,7 +14,7 @@ from pdsplit.messages import quoted, unknown
 from pdsplit.reading.scales import DateScale, NumberScale, Scale
 from pdsplit.reading.spelling import BLANKS, NUMBER_BLANKS
 from pdsplit.reading.text import CASTABLE
-from pdsplit.tally.bins import Groups, Intervals
+from pdsplit.tally.bins import USUAL_SPACES, Groups, Intervals
 
 if TYPE_CHECKING:
     from pdsplit.encoding import Encoding
@@ -90,12 +90,13 @@ class _Column:
         return exp.Column(this=_name(self.encoding.name))
 
     def _trimmed(self) -> Sql:
-        spaces = [_text(" "), *(exp.Chr(expressions=[_number(code)]) for code in (9, 10, 13, 160))]
+        codes = map(ord, USUAL_SPACES[1:] + getattr(self.encoding.bins, "spaces", ""))
+        spaces = [_text(" "), *(exp.Chr(expressions=[_number(code)]) for code in codes)]
         joined = reduce(lambda left, right: exp.DPipe(this=left, expression=right), spaces)
         return exp.Trim(this=exp.cast(self._cell(), "text"), expression=joined)
 
-    def _no_number(self) -> Sql:
-        cell = self._cell()
+    def _no_number(self, value: Callable[[], Sql]) -> Sql:
+        cell = value()
         nan = cell.neq(cell)
         if self.dialect in _NAN_EQUALS_ITSELF:
             nan = cell.eq(exp.cast(_text("NaN"), "double"))
@@ -109,10 +110,23 @@ class _Column:
         slots = {text: slot for text, slot in bins.slots.items() if slot < bins.missing}
         unseen, absent = self._output(self.missing + 1), self._cell().is_(exp.null())
         if bins.numbers:
-            absent = self._no_number()
-            scale = NumberScale()
+            scale, exact = (
+                NumberScale(),
+                all(map(str.isdigit, slots)) and max(map(len, slots), default=0) > 15,
+            )
+
+            def cell() -> Sql:  # categories are often stored as text, such as "1.0"
+                return self._cell() if exact else exp.cast(self._cell(), "double")
+
+            absent = self._no_number(cell)
             tests = (
-                (self._equals(self._cell, scale, scale.point(text)), slots[text]) for text in slots
+                (
+                    cell().eq(_number(int(text)))
+                    if exact
+                    else self._equals(cell, scale, scale.point(text)),
+                    slots[text],
+                )
+                for text in slots
             )
             match = _case(((test, self._output(slot)) for test, slot in tests), unseen)
         elif bins.spelling.rule == "exact" and not slots.keys() <= _FLAGS.keys():
@@ -151,7 +165,7 @@ class _Column:
             )
 
         cell: Callable[[], Sql] = self._cell
-        absent = self._no_number() if scale.form == "number" else self._cell().is_(exp.null())
+        absent = self._no_number(cell) if scale.form == "number" else self._cell().is_(exp.null())
         words = []
         if bins.written:
             absent = self._blank(NUMBER_BLANKS.difference(bins.words.spelling.kept))

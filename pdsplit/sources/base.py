@@ -2,11 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pdsplit.messages import quoted, unknown
 from pdsplit.tally.design import Batch, Design
 from pdsplit.tally.jobs import Plan, Result
+
+if TYPE_CHECKING:
+    from pdsplit.sources.frame import FrameSource
 
 
 class Source(ABC):
@@ -23,6 +26,12 @@ class Source(ABC):
         self, plans: Mapping[Hashable, Plan[Result]], design: Design
     ) -> dict[Hashable, Result]:
         """Follow a plan for each of some columns."""
+
+    @abstractmethod
+    def sample(
+        self, columns: Sequence[Hashable], design: Design, share: float, seed: int
+    ) -> "FrameSource":
+        """A seeded share of the rows that count, each repeated as often as `counts` says."""
 
     def column(self, given: Any, role: str) -> Hashable:
         """The name of the one column that plays a role, such as the target."""

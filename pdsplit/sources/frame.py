@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from pdsplit.arrays import Codes, Values
-from pdsplit.messages import quoted, told_apart
+from pdsplit.messages import quoted, told_apart, unknown
+from pdsplit.progress import track
 from pdsplit.reading.cells import index_of, values_of
 from pdsplit.sources.base import Source
 from pdsplit.tally.design import Batch, Design
@@ -116,7 +117,7 @@ class FrameSource(Source):
         if gone := [
             name for name in wanted if name not in self._places and name not in self._extra
         ]:
-            raise self.no_column(gone[0])
+            raise unknown("column", gone[0], self._places)
         if any(len(values) != len(self.frame) for values in self._extra.values()):
             raise ValueError("The frame's length is no longer that of the target or the weights.")
         if 2 * len(wanted) > len(self._places):  # walking the frame is quicker than indexing it
@@ -136,6 +137,12 @@ class FrameSource(Source):
         )
         frame = pd.DataFrame(dict(enumerate(taken)), copy=False)
         return FrameSource(frame.set_axis(index_of(columns), axis=1))
+
+    def sample(
+        self, columns: Sequence[Hashable], design: Design, share: float, seed: int
+    ) -> "FrameSource":
+        """A seeded share of the rows."""
+        return self.subset(design.draw(self.values(design.columns), share, seed), columns)
 
     def _batches(self, names: Iterable[Hashable]) -> list[Batch]:
         columns = self.values(names)
@@ -170,6 +177,9 @@ class FrameSource(Source):
 def in_threads(work: Callable[[Any], Result], columns: Sequence[Any], rows: int) -> list[Result]:
     """Do some work for each column, side by side if the columns are long enough to gain by it."""
     if rows < THREADED_ROWS or len(columns) < 2:
-        return [work(column) for column in columns]
-    with ThreadPoolExecutor(THREADS) as pool:
-        return list(pool.map(work, columns))
+        return list(track(map(work, columns), len(columns), "Reading columns"))
+    pool = ThreadPoolExecutor(THREADS)
+    try:
+        return list(track(pool.map(work, columns), len(columns), "Reading columns"))
+    finally:
+        pool.shutdown(cancel_futures=True)  # so that an interrupt need not wait for the rest

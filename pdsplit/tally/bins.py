@@ -22,6 +22,7 @@ from pdsplit.reading.spelling import MISSING, Spelling
 from pdsplit.reading.text import points_of
 from pdsplit.tally.sums import Levels, Tally
 
+USUAL_SPACES = " \t\n\r\xa0"
 _NAMED_MEMBERS = 4
 _NATURAL_ORDER = 1000  # levels; more are sorted as plain text
 
@@ -35,6 +36,7 @@ class Groups:
     slots: dict[str, int]
     apart: int = 0
     numbers: bool = False  # whether the levels were stored as numbers
+    spaces: str = ""  # the outer spaces that were trimmed, other than the usual ones
 
     @property
     def regular(self) -> int:
@@ -55,10 +57,22 @@ class Groups:
         """One slot's label."""
         return self.labels[slot]
 
+    @property
+    def flags(self) -> bool:
+        """Whether the levels are True and False."""
+        return len(self.slots) <= 2 and self.slots.keys() <= {"False", "True"}
+
     @cached_property
     def _slot_of_key(self) -> dict[str | None, int]:
         keys = self.spelling.keys(self.slots)
-        return {**dict(zip(keys, self.slots.values(), strict=True)), None: self.missing}
+        slots = {**dict(zip(keys, self.slots.values(), strict=True)), None: self.missing}
+        if self.flags:  # which may come back as numbers
+            slots |= {
+                digit: slots[word]
+                for digit, word in (("0", "false"), ("1", "true"))
+                if word in slots
+            }
+        return slots
 
     def slots_of(self, texts: list[str]) -> Codes:
         """Each text's slot, and after those the slot of a null."""
@@ -104,8 +118,10 @@ def _group_name(members: list[str]) -> str:
     return f"{' | '.join(members[:_NAMED_MEMBERS])} | {len(members) - _NAMED_MEMBERS:,} more"
 
 
-def group_levels(levels: Levels, spelling: Spelling) -> tuple[Groups, Tally]:
-    """A bin per level, labelled by its commonest spelling."""
+def group_levels(
+    levels: Levels, spelling: Spelling, known: Groups | None = None
+) -> tuple[Groups, Tally]:
+    """A bin per level, labelled by its commonest spelling, or as it is among the `known`."""
     exact = spelling.rule == "exact"
     texts = levels.texts if exact else [text.strip() for text in levels.texts]
     keys = spelling.keys(texts)
@@ -118,6 +134,13 @@ def group_levels(levels: Levels, spelling: Spelling) -> tuple[Groups, Tally]:
         name_of = dict(
             sorted(sorted(rows, key=lambda pair: pair[1], reverse=True), key=rows.__getitem__)
         )
+    if known:
+        labels = [level for group in known.members() for level in group]
+        name_of |= {
+            key: label
+            for key, label in zip(spelling.keys(labels), labels, strict=True)
+            if key in name_of
+        }
     ordered = [key for key in name_of if key is not None]
     if not exact:
         ordered.sort(key=_natural if len(ordered) <= _NATURAL_ORDER else None)
@@ -127,12 +150,14 @@ def group_levels(levels: Levels, spelling: Spelling) -> tuple[Groups, Tally]:
     names = [name_of[key] or "(blank)" for key in ordered]
     # Labels first and the other spellings sorted, so that nothing depends on row order.
     spellings = {name_of[key]: slot for slot, key in enumerate(ordered)}
-    if len(ordered) < len(keys):
+    if len(ordered) < len(keys) or known:
         spellings |= dict(
             sorted(pair for pair in zip(texts, slots, strict=True) if pair[0] not in spellings)
         )
     tally = levels.tally.merged(np.array([*slots, len(ordered)]), len(ordered) + 1)
-    return Groups(spelling, names, spellings), tally
+    padded = (raw for raw, text in zip(levels.texts, texts, strict=True) if raw is not text)
+    spaces = {letter for raw in padded for letter in raw if letter.isspace()} - set(USUAL_SPACES)
+    return Groups(spelling, names, spellings, spaces="".join(sorted(spaces))), tally
 
 
 def _natural(text: str) -> tuple[list[Any], str]:
@@ -188,8 +213,12 @@ class Intervals:
             return self.scale.label(self.specials[slot - self.regular])
         if slot in self.lone:
             return self.scale.label(self.lone[slot])
-        left = f"[{self.scale.label(self.edges[slot - 1])}" if slot else "(-inf"
-        right = self.scale.label(self.edges[slot]) if slot < len(self.edges) else "inf"
+        return self.span(slot, slot)
+
+    def span(self, first: int, last: int) -> str:
+        """The label of a run of intervals."""
+        left = f"[{self.scale.label(self.edges[first - 1])}" if first else "(-inf"
+        right = self.scale.label(self.edges[last]) if last < len(self.edges) else "inf"
         return f"{left}, {right})"
 
     def assign(self, values: Values) -> Codes:

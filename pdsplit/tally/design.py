@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from pdsplit.arrays import Floats, Mask, Values
+from pdsplit.arrays import Codes, Floats, Mask, Values
 from pdsplit.binning.assign import code_type
 from pdsplit.messages import quoted
 from pdsplit.reading.cells import UnreadableError
@@ -75,6 +75,14 @@ class Design:
         if kept.all():
             return Rows(classes, class_count, masses)
         return Rows(classes[kept], class_count, [m if m is None else m[kept] for m in masses], kept)
+
+    def draw(self, batch: Batch, share: float, seed: int) -> Codes:
+        """The places of a random share of a batch's rows, once for each row that they stand for."""
+        rows = self.rows(batch)
+        places = rows.select(np.arange(len(next(iter(batch.values())))))
+        repeats = np.ones(len(places), int) if rows.repeats is None else rows.repeats.astype(int)
+        drawn: Codes = places.repeat(np.random.default_rng(seed).binomial(repeats, min(share, 1)))
+        return drawn
 
     def _amounts(self, batch: Batch, option: str, name: Hashable, kept: Mask) -> Floats | None:
         if name is None:

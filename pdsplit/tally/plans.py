@@ -10,7 +10,7 @@ import numpy as np
 
 from pdsplit.binning.oddities import nearly_unique
 from pdsplit.messages import listing, plural, quoted, unknown
-from pdsplit.reading.cells import UnreadableError, as_text, form_of, holds_numbers
+from pdsplit.reading.cells import ORDERED, UnreadableError, as_text, form_of, holds_numbers
 from pdsplit.reading.scales import Scale, scale_of
 from pdsplit.reading.spelling import BLANKS, NUMBER_BLANKS, Spelling, spelling_of
 from pdsplit.reading.text import MOST_STRAYS, Points, parse_texts, plainly_written, scale_in_text
@@ -30,7 +30,7 @@ def plan_column(name: Hashable, dtype: Any, recipe: Recipe, role: Role = "featur
     try:
         if form == "other":
             raise UnreadableError(f"holds {dtype} cells")
-        if form in ("number", "date", "duration") and not (recipe.groups and recipe.named):
+        if form in ORDERED and not (recipe.groups and recipe.named):
             scale, integers = scale_of(dtype, form), dtype.kind in "iu"
             return (yield from plan_ordered(name, scale, recipe, integers=integers, role=role))
         return (yield from _plan_text(name, dtype, recipe, role))
@@ -39,22 +39,20 @@ def plan_column(name: Hashable, dtype: Any, recipe: Recipe, role: Role = "featur
         return Column(name, "category", None, flaw=("unusable", reason))
 
 
-def plan_again(read: Column, recipe: Recipe) -> Plan[Column]:
+def plan_again(read: Column, dtype: Any, recipe: Recipe) -> Plan[Column]:
     """Bin a column over some of its rows, reading it as it was read over all of them."""
     if read.flaw:
         return replace(read.without_keys(), missing=float("nan"))
-    bins = (read.blind or read.require_bins()).bins
-    if isinstance(bins, Intervals):
-        recipe = replace(recipe, special=tuple(map(bins.scale.value, bins.specials)))
+    bins, grouped = (read.blind or read.require_bins()).bins, recipe.groups and recipe.named
+    if isinstance(bins, Intervals) and not grouped:
+        recipe = replace(recipe, special=(*recipe.special, *map(bins.scale.value, bins.specials)))
         plan = plan_ordered(read.name, bins.scale, recipe, words=bins.words, role="again")
         return replace((yield from plan).with_bins(written=bins.written), notes=read.notes)
-    # Counting on the same bins keeps their labels and groups. The empty ones then go.
-    tally = (yield from jobs.plan_count(bins)).tally
-    used = np.flatnonzero(tally.rows[:-1]).tolist()
-    regular = [[slot] for slot in used if slot < bins.regular]
-    bins = bins.merged(regular, used[len(regular) :])[0]
-    column = Column(read.name, read.kind, Binned(bins, tally[[*used, -1]]), notes=read.notes)
-    return _fit_levels(column, recipe) if read.blind else column
+    if isinstance(bins, Intervals) or (form_of(dtype) in ORDERED and not grouped):
+        return (yield from plan_column(read.name, dtype, recipe, "again"))
+    levels = (yield jobs.survey_levels).seen()
+    column = _bin_levels(read.name, levels, bins.spelling, recipe, "again", known=bins)
+    return replace(column.with_bins(numbers=bins.numbers), notes=read.notes)
 
 
 def _fit_levels(column: Column, recipe: Recipe) -> Column:
@@ -86,7 +84,7 @@ def _plan_text(name: Hashable, dtype: Any, recipe: Recipe, role: Role) -> Plan[C
     else:
         kept = _kept_blanks(recipe)
         spelling = Spelling("exact") if form == "category" else spelling_of(levels.texts, kept)
-        column = _bin_levels(name, levels, spelling, recipe)
+        column = _bin_levels(name, levels, spelling, recipe, role)
         if holds_numbers(dtype):
             column = column.with_bins(numbers=True)
     if remark:
@@ -137,16 +135,24 @@ def _past_the_limit(name: Hashable, levels: TooManyLevels) -> Column:
     return Column(name, "category", None, nulls / (filled + nulls), flaw)
 
 
-def _bin_levels(name: Hashable, levels: Levels, spelling: Spelling, recipe: Recipe) -> Column:
+def _bin_levels(
+    name: Hashable,
+    levels: Levels,
+    spelling: Spelling,
+    recipe: Recipe,
+    role: Role,
+    known: Groups | None = None,
+) -> Column:
+    """A bin per level, or per group. `known` are the bins over all rows, if these are only some."""
     if recipe.edges is not None and recipe.named:
         raise ValueError(
             f"{quoted(name)} holds levels, so its bins are groups of them, such as "
             f"[[{listing(sorted(levels.texts)[:2])}], ...], and not edges."
         )
-    bins, tally = group_levels(levels, spelling)
+    bins, tally = group_levels(levels, spelling, known)
     column = Column(name, "category", Binned(bins, tally))
     filled = float(tally.layers[0, :-1].sum())
-    if nearly_unique(len(bins.names), filled, name):
+    if role != "again" and nearly_unique(len(bins.names), filled, name):
         reason = f"{len(bins.names):,} different values in {filled:,.0f} rows: a key or free text."
         if all(
             re.match(r"\W{0,3}[0-9]+[.,:/ -]", text)
@@ -157,7 +163,7 @@ def _bin_levels(name: Hashable, levels: Levels, spelling: Spelling, recipe: Reci
     elif len(bins.slots) > len(bins.names):
         column.notes += _spelling_notes(bins)
     if recipe.groups or recipe.special:
-        bins, slot_of = bins.merged(*_given_groups(name, bins, recipe))
+        bins, slot_of = bins.merged(*_given_groups(name, bins, recipe, known or bins))
         column.binned = Binned(bins, tally.merged(slot_of, bins.missing + 1))
     fitted = recipe.fitted and not recipe.groups and not column.flaw
     return _fit_levels(column, recipe) if fitted else column
@@ -175,7 +181,7 @@ def _spelling_notes(bins: Groups) -> list[str]:
 
 
 def _given_groups(
-    name: Hashable, bins: Groups, recipe: Recipe
+    name: Hashable, bins: Groups, recipe: Recipe, known: Groups
 ) -> tuple[list[list[int]], list[int]]:
     """The user's groups as slots, a bin for each level they left out, and the special slots."""
 
@@ -189,7 +195,7 @@ def _given_groups(
         for level, slot in zip(given, slots_of(given), strict=True):
             if slot == bins.missing:
                 raise ValueError(f"Missing values keep their own bin: leave {quoted(level)} out.")
-            if slot > bins.missing and recipe.named:
+            if recipe.named and known.slots_of([as_text(level)])[0] > known.missing:
                 raise unknown(f"level of {quoted(name)} is", level, bins.names)
             if slot in placed:
                 raise ValueError(f"{quoted(level)} is in two bins of {quoted(name)}: keep one.")

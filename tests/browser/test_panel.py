@@ -132,3 +132,17 @@ def test_the_exported_page_keeps_text_as_text(lab, tmp_path):
     expect(page.locator("section").nth(5).locator("b")).to_have_text("</script><b>")
     expect(page.locator("section svg").first).to_contain_text("</script><b>x")
     expect(page.locator("script")).to_have_count(0)
+
+
+def test_the_analysis_tabs(lab):
+    page = lab.run(REPORT.replace("3000", ""))
+    for tab, words in {
+        "Redundancy": "is repeated by",
+        "Interactions": "rate_type (down)",
+        "Importance": "diamond",
+        "Stability": "the other way",
+    }.items():
+        page.get_by_role("button", name=tab).click()
+        expect(page.locator(".pdsplit-panel")).to_contain_text(words)
+    click_row(page, "amount", side=2)
+    expect(page.locator(".pdsplit-panel")).to_contain_text("amount: WoE by bin")

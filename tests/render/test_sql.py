@@ -69,7 +69,7 @@ def wider(rows, seed):
         iso=np.where(rng.random(rows) < 0.1, "unknown", days.strftime("%Y-%m-%d")),
         huge=2**60 + rng.integers(0, 4, rows),
         codes=rng.choice(["a", "A", " b", "n/a"], rows),
-        city=rng.choice(["Zürich", "ZÜRICH", "城市", "back\\slash", "\tO'Hare "], rows),
+        city=rng.choice(["Zürich", "ZÜRICH", "城市\u3000", "back\\slash", "\tO'Hare "], rows),
         graded=pd.Categorical(rng.choice([1.0, 2.0, 2.5, np.nan], rows)),
         exact=pd.Categorical(rng.choice(["b", "b ", "?", None], rows)),
     )
@@ -128,3 +128,10 @@ def test_tables_and_dialects():
     assert report.to_sql(("a.b",), "spark").endswith("FROM `a.b`")
     with pytest.raises(ValueError, match='Did you mean "duckdb"'):
         report.to_sql("days", "duck")
+
+
+def test_number_categories_stored_as_text(database):
+    report = report_of(pd.Categorical([1.0, 2.0, 2.0, np.nan]))
+    store(database, pd.DataFrame({"x": ["1.0", "2", None]}))
+    rows = database[1].execute(report.to_sql('it\'s "new"', database[0], to="bin")).fetchall()
+    assert rows == [("1",), ("2",), ("(missing)",)]

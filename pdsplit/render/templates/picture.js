@@ -37,7 +37,7 @@ function render({ model, el }) {
   el.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes the arrows to move between cells
 
   el.addEventListener("pointermove", (event) => {
-    if (!event.target.matches(".pick_marks > *")) return tip.remove();
+    if (!event.target.matches(".role-mark > [aria-label]")) return tip.remove();
     tip.textContent = event.target.getAttribute("aria-label");
     document.body.append(tip);
     tip.style.left = `${Math.max(4, Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 8))}px`;

@@ -1,0 +1,1 @@
+"""Beyond one feature at a time: redundancy, interactions, stability and importance."""

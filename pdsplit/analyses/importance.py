@@ -1,0 +1,125 @@
+"""What a model that sees all the features would lose without each one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pdsplit.analyses.table import Analysis
+from pdsplit.arrays import Codes, Floats, Values
+from pdsplit.measures.scores import entropy
+from pdsplit.messages import require_extra
+from pdsplit.progress import track
+from pdsplit.reading.cells import index_of
+from pdsplit.reading.text import points_of
+from pdsplit.render import analyses
+from pdsplit.study import Study
+from pdsplit.tally.bins import Intervals
+from pdsplit.tally.column import Column
+from pdsplit.tally.pairs import axis_of
+
+MOST_FEATURES, MOST_ROWS, MOST_CLASSES = 200, 100_000, 50
+_FOLDS = 3
+_FEW_ROWS = 20_000  # below this every row is held out in turn; above, one fold is enough
+_MODEL_LEVELS, _LEVEL_ROWS = 250, 300
+
+
+def importance(
+    study: Study, columns: Sequence[Column], signal: Sequence[float], seed: int
+) -> Analysis:
+    """The rise in held-out log loss as each feature is shuffled, over the target's entropy."""
+    require_extra("sklearn", "sklearn", "importance")
+    source, notes = study.require_source("importance"), []
+    if not columns or len(study.target.classes) > MOST_CLASSES or study.rows < 10 * _FOLDS:
+        raise ValueError(
+            f"importance needs a usable feature, at least {10 * _FOLDS} rows, and at most "
+            f"{MOST_CLASSES} classes. With more classes, pick one with positive=."
+        )
+    if len(columns) > MOST_FEATURES:
+        notes.append(f"Only the first {MOST_FEATURES} features were used. Choose with features=.")
+        columns, signal = columns[:MOST_FEATURES], signal[:MOST_FEATURES]
+    if study.rows > MOST_ROWS:
+        notes.append(
+            f"The model saw a seeded sample of about {MOST_ROWS:,} of the {study.rows:,} rows."
+        )
+    study.check_unchanged(columns)
+
+    names = [*(column.name for column in columns), *study.design.columns]
+    batch = source.sample(names, study.design, MOST_ROWS / study.rows, seed).values(names)
+    rows = replace(study.design, counts=None).rows(batch)
+    x = np.column_stack([_model_input(column, batch[column.name]) for column in columns])
+    levels = [not isinstance(column.require_bins().bins, Intervals) for column in columns]
+    weights = rows.masses[1] if study.design.weights is not None else None
+    weights = np.ones(len(x)) if weights is None else weights / weights.mean()
+    rise, error = _held_out_losses(x, rows.classes, weights, levels, np.random.default_rng(seed))
+
+    bits = entropy(np.divide(study.class_sizes, sum(study.class_sizes)))
+    data = {"importance": rise / bits, "error": error / bits, "signal": signal}
+    table = pd.DataFrame(data, index_of((column.name for column in columns), "feature"))
+    return Analysis.of(
+        table.sort_values("importance", ascending=False, kind="stable"),
+        analyses.importance_chart,
+        notes,
+    )
+
+
+def _model_input(column: Column, values: Values) -> Floats:
+    """Numbers as they are, with stray words below them all; levels as codes."""
+    bins = column.require_bins().bins
+    if not isinstance(bins, Intervals):
+        # Trees memorise rare levels, and then stop early before learning the rest.
+        levels = min(max(len(values) // _LEVEL_ROWS, 12), _MODEL_LEVELS)
+        return axis_of(column, 1, levels).codes(values).astype(float)
+    slots, largest = bins.assign(values).astype(float), float(np.finfo(np.float32).max)
+    numbers = points_of(values, bins.scale).numbers.astype(float).clip(-largest, largest)
+    return np.where((slots >= bins.first_word) & (slots < bins.missing), -largest * slots, numbers)
+
+
+def _held_out_losses(
+    x: Floats, y: Codes, weights: Floats, levels: list[bool], rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """Each feature's mean rise in loss over held-out rows, in bits, and its standard error."""
+    order = np.lexsort((rng.random(len(y)), y))  # dealt out in this order, folds are stratified
+    folds = [order[fold::_FOLDS] for fold in range(_FOLDS if len(y) < _FEW_ROWS else 1)]
+    rises = [np.empty((x.shape[1], len(test))) for test in folds]
+    steps = [(fold, feature) for fold in range(len(folds)) for feature in range(x.shape[1])]
+    for fold, feature in track(steps, len(steps), "Shuffling features"):
+        test = folds[fold]
+        if feature == 0:
+            train = np.setdiff1d(order, test)
+            model, held_out = _fit(x[train], y[train], weights[train], levels, rng), x[test]
+            usual = _losses(model, held_out, y[test])
+        held_out[:, feature] = rng.permutation(held_out[:, feature])
+        rises[fold][feature] = _losses(model, held_out, y[test]) - usual
+        held_out[:, feature] = x[test, feature]
+    rise, share = np.hstack(rises), weights[np.concatenate(folds)]
+    share = share / share.sum()
+    mean = rise @ share
+    return mean, np.sqrt((rise - mean[:, None]) ** 2 @ share**2)
+
+
+def _fit(x: Floats, y: Codes, weights: Floats, levels: list[bool], rng: np.random.Generator) -> Any:
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
+    sizes = np.bincount(y)
+    stops = bool(sizes[sizes > 0].min() >= 10)  # early stopping sets aside some of each class
+    model = HistGradientBoostingClassifier(
+        max_iter=200 if stops else 50,
+        max_leaf_nodes=16,
+        min_samples_leaf=min(20, max(len(y) // 20, 2)),
+        l2_regularization=1.0,
+        early_stopping=stops,
+        validation_fraction=0.15,
+        categorical_features=levels,
+        random_state=int(rng.integers(2**31)),
+    )
+    x[0, np.isnan(x).all(axis=0)] = 0  # the model refuses a column with no values
+    return model.fit(x, y, sample_weight=None if (weights == 1).all() else weights)
+
+
+def _losses(model: Any, x: Floats, y: Codes) -> Floats:
+    chances = model.predict_proba(x)[:, : len(model.classes_)]
+    losses: Floats = -np.log2((chances * (model.classes_ == y[:, None])).sum(axis=1).clip(1e-6))
+    return losses

@@ -1,0 +1,80 @@
+"""Run long work off the kernel's thread, with a progress bar and a button to stop it."""
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import ipywidgets as widgets
+
+from pdsplit import messages, progress
+from pdsplit.panel.controls import bar, reveal
+from pdsplit.render import pages
+
+_WAIT = 0.5  # seconds that quick work gets to finish before any bar shows
+
+
+class _StoppedError(Exception):
+    """Raised inside the work, at its next step."""
+
+
+class Background:
+    """Runs one piece of work at a time. Starting another stops the last."""
+
+    def __init__(self) -> None:
+        self.meter, self.status = widgets.FloatProgress(max=1), widgets.HTML()
+        self.button = widgets.Button(layout={"width": "auto"})
+        self.widget = bar(self.meter, self.status, self.button)
+        self.thread: threading.Thread | None = None
+        self._stop = threading.Event()
+        self.button.on_click(
+            lambda _: self.start(*self._last) if self._stop.is_set() else self.stop()
+        )
+        reveal(self.widget, False)
+
+    def start(self, work: Callable[[], Any], done: Callable[[Any], None]) -> None:
+        """Do `work`, and hand its result to `done` unless it was stopped."""
+        self._stop.set()
+        self._last, self._stop = (work, done), threading.Event()
+        self._say("Working…", "Stop")
+        self.meter.value = 0
+        self.thread = threading.Thread(target=self._run, args=(work, done, self._stop), daemon=True)
+        self.thread.start()
+        self.thread.join(_WAIT)
+
+    def stop(self) -> None:
+        """Stop at the work's next step."""
+        self._stop.set()
+        self._say("Stopped.", "Start again")
+
+    def cancel(self) -> None:
+        """Stop, and show nothing."""
+        self._stop.set()
+        reveal(self.widget, False)
+
+    def _run(
+        self, work: Callable[[], Any], done: Callable[[Any], None], stop: threading.Event
+    ) -> None:
+        def listen(label: str, steps: int, total: int | None) -> None:
+            if stop.is_set():
+                raise _StoppedError
+            self.status.value = pages.part("message", f"{label}…")
+            self.meter.value = round(steps / (total or steps + 10), 2)
+
+        progress.listener.set(listen)
+        messages.muted.set(True)  # the panel shows the notes itself
+        try:
+            result = work()
+            if not stop.is_set():
+                done(result)
+                reveal(self.widget, False)
+        except _StoppedError:
+            pass
+        except Exception as error:  # no cell is running, so this is the only place to say it
+            if not stop.is_set():
+                stop.set()
+                self._say(error, "Try again", "error")
+
+    def _say(self, words: object, button: str, kind: str = "faint") -> None:
+        self.status.value, self.button.description = pages.part("message", words, kind), button
+        reveal(self.meter, button == "Stop")
+        reveal(self.widget, True)

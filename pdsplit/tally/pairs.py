@@ -1,0 +1,146 @@
+"""Count every pair of many features at once."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pdsplit.arrays import Codes, Floats, Values
+from pdsplit.binning.assign import code_type, count_cells
+from pdsplit.binning.edges import quantile_edges, shortest_decimal
+from pdsplit.binning.spread import Spread
+from pdsplit.progress import track
+from pdsplit.tally.bins import Bins, Intervals
+from pdsplit.tally.column import Binned, Column
+from pdsplit.tally.design import Batch, Design
+
+_JOINT_CELLS = 1 << 15  # of one table counted, so that it stays in cache
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A feature's bins merged into fewer groups. The last group is for missing values."""
+
+    name: Hashable
+    bins: Bins
+    group_of: Codes
+    size: int
+
+    def codes(self, values: Values) -> Codes:
+        """Each row's group."""
+        return self.group_of.take(self.bins.assign(values))
+
+    def labels(self) -> list[str]:
+        """Each group's label."""
+        labels = []
+        for group in range(self.size):
+            slots = np.flatnonzero(self.group_of[:-1] == group).tolist()
+            if (
+                len(slots) > 1
+                and isinstance(self.bins, Intervals)
+                and slots[-1] < self.bins.regular
+            ):
+                labels.append(self.bins.span(slots[0], slots[-1]))
+            else:
+                labels.append(
+                    self.bins.labels[slots[0]] if len(slots) == 1 else f"({len(slots):,} others)"
+                )
+        return labels
+
+
+def axis_of(column: Column, ranges: int, levels: int) -> Axis:
+    """The target-blind bins, as so many `ranges` of a number and so many `levels` at most."""
+    binned: Binned = column.blind or column.require_bins()
+    bins, rows = binned.bins, binned.tally.rows
+    group_of = np.zeros(bins.missing + 2, int)
+    first = groups = 0
+    if isinstance(bins, Intervals):
+        first, used = bins.regular, np.flatnonzero(rows[: bins.regular])
+        places = used.astype(float)
+        cuts = quantile_edges(Spread(places, places, rows[used]), ranges, shortest_decimal)
+        group_of[:first], groups = (
+            np.searchsorted(cuts, np.arange(first), side="right"),
+            len(cuts) + 1,
+        )
+    others = np.arange(first, bins.missing)
+    room = max(levels - groups, 1)
+    named = (
+        others
+        if len(others) <= room
+        else np.sort(others[(-rows[others]).argsort(kind="stable")[: room - 1]])
+    )
+    group_of[others] = groups + len(named)
+    group_of[named] = groups + np.arange(len(named))
+    group_of[bins.missing :] = last = groups + min(len(others), room)
+    return Axis(column.name, bins, group_of.astype(code_type(last + 1)), last + 1)
+
+
+class _Bundle:
+    """Several features as one code, so that one count serves several pairs."""
+
+    def __init__(self, axes: Sequence[Axis], codes: dict[Hashable, Codes], start: int) -> None:
+        sizes = [axis.size for axis in axes]
+        self.size, self.slots = int(np.prod(sizes)), slice(start, start + sum(sizes))
+        self.codes = np.zeros(len(codes[axes[0].name]), code_type(self.size + 1))
+        for axis in axes:
+            self.codes *= axis.size
+            self.codes += codes[axis.name]
+        # For each of the features' groups, which joint codes lie in it.
+        places = np.unravel_index(np.arange(self.size), sizes)
+        members = [
+            np.arange(size)[:, None] == place for size, place in zip(sizes, places, strict=True)
+        ]
+        self.members = np.vstack(members).astype(float) if len(axes) > 1 else None
+
+    def unbundled(self, joint: Floats) -> Floats:
+        """A table whose first axis is joint codes, with the features' groups there instead."""
+        return joint if self.members is None else self.members @ joint
+
+
+def _bundles(axes: Sequence[Axis], codes: dict[Hashable, Codes], most: float) -> list[_Bundle]:
+    bundles, start, packed, size = [], 0, list[Axis](), 1
+    for axis in (*axes, None):
+        if packed and (axis is None or size * axis.size > most):
+            bundles.append(_Bundle(packed, codes, start))
+            start, packed, size = bundles[-1].slots.stop, [], 1
+        if axis:
+            packed.append(axis)
+            size *= axis.size
+    return bundles
+
+
+def count_pairs(
+    design: Design, down: Sequence[Axis], more: Sequence[Axis], by_class: bool, batch: Batch
+) -> Floats:
+    """The grid [layer, class, groups of `down`, groups of `down` and `more`] of pair tables.
+
+    Only the pairs above the diagonal are sure to be filled in. The layers are weights and, if
+    there are any, their squares.
+    """
+    rows = design.rows(batch)
+    masses = rows.masses[1:3] if design.weights is not None else rows.masses[:1]
+    classes = rows.class_count if by_class else 1
+    codes = {axis.name: axis.codes(rows.select(batch[axis.name])) for axis in (*down, *more)}
+    most = (min(_JOINT_CELLS, len(rows.classes)) / classes) ** 0.5
+    left = _bundles(down, codes, most)
+    right = [*left, *_bundles(more, codes, most)]
+    height = left[-1].slots.stop
+    grid = np.zeros((len(masses), classes, height, height + sum(axis.size for axis in more)))
+
+    for place, first in track(enumerate(left), len(left), "Counting pairs"):
+        outer = first.codes.astype(np.intp) * classes + (rows.classes if by_class else 0)
+        scaled: dict[int, Codes] = {}
+        for other, second in enumerate(right[place:], place):
+            if second is first and first.members is None:
+                continue
+            length = first.size * classes * second.size
+            if second.size not in scaled:
+                scaled[second.size] = (outer * second.size).astype(code_type(length + 1))
+            cells = scaled[second.size] + second.codes
+            shift = height if other >= len(left) else 0
+            across = slice(second.slots.start + shift, second.slots.stop + shift)
+            for layer, mass in zip(grid, masses, strict=True):
+                joint = first.unbundled(count_cells(cells, length, mass).reshape(first.size, -1))
+                tables = second.unbundled(joint.reshape(-1, second.size).T)
+                layer[:, first.slots, across] = tables.reshape(len(tables), -1, classes).T
+    return grid

@@ -1,0 +1,73 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
+
+from pdsplit.analyses import interactions
+from pdsplit.measures import pairs
+
+
+def noise(rng, rows, numbers=25, levels=25):
+    frame = pd.DataFrame(rng.normal(size=(rows, numbers))).add_prefix("n")
+    return frame.join(
+        pd.DataFrame(rng.choice(["one", "two", "three"], (rows, levels))).add_prefix("t")
+    )
+
+
+@pytest.mark.parametrize("kinds", ["nn", "tt", "nt"])
+@pytest.mark.parametrize("rows", [400, 5000])
+def test_an_xor_among_noise_ranks_first(kinds, rows, rng):
+    x = rng.normal(size=(2, rows))
+    y = (x[0] > 0) ^ (x[1] > 0) ^ (rng.random(rows) < 0.15)
+    planted = {
+        name: each if kind == "n" else np.where(each > 0, "high", "low")
+        for name, kind, each in zip("pq", kinds, x, strict=True)
+    }
+    found = noise(rng, rows).assign(**planted).split.report(y).interactions(top=5)
+    assert {*found.loc[0, ["a", "b"]]} == {"p", "q"}
+    assert (found["q_value"] < 0.05).tolist() == [True, False, False, False, False]
+
+
+@pytest.mark.parametrize("rows", [300, 3000, 60_000])
+@pytest.mark.parametrize("target", ["common", "rare", "numeric", "weighted"])
+def test_copies_and_effects_that_add_up_are_no_interaction(rows, target):
+    runs, alarms = (4 if rows > 10_000 else 20), 0
+    for seed in range(runs):
+        rng = np.random.default_rng(seed)
+        frame = noise(rng, rows, 5, 3)
+        frame = frame.assign(
+            copy=frame["n0"] * 2,
+            close=frame["n0"] + rng.normal(0, 0.5, rows),
+            recoded=frame["t0"] + "!",
+        )
+        score = 1.5 * frame["n0"] + frame["n1"] + (frame["t0"] == "one") + rng.logistic(size=rows)
+        y = score if target == "numeric" else score > (5 if target == "rare" else 0)
+        weights = rng.lognormal(0, 0.7, rows) if target == "weighted" else None
+        alarms += frame.split.report(y, weights=weights).interactions()["q_value"].min() < 0.05
+    assert alarms <= runs / 10
+
+
+def test_the_additive_fit_is_a_logistic_regression(rng):
+    a, b = rng.integers(0, 3, 900), rng.integers(0, 4, 900)
+    y = rng.random(900) < 0.2 + 0.1 * a * (b % 3)
+    seen = np.zeros((3, 4, 2, 1))
+    np.add.at(seen, (a, b, y * 1, 0), 1)
+    fitted = pairs._additive_fit(seen)[..., 0]
+    dummies = np.hstack([np.eye(3)[a], np.eye(4)[b]])
+    model = LogisticRegression(C=1e9, tol=1e-8).fit(dummies, y)
+    assert log_loss(y, (fitted[..., 1] / fitted.sum(axis=-1))[a, b]) == pytest.approx(
+        log_loss(y, model.predict_proba(dummies))
+    )
+
+
+def test_past_the_limit_it_says_what_was_left_out(monkeypatch, rng):
+    monkeypatch.setattr(interactions, "MOST_FEATURES", 5)
+    with pytest.warns(
+        UserWarning, match="10 pairs among the first 5 .* 45 features left out.*features="
+    ):
+        assert len(noise(rng, 100).split.report(np.arange(100) % 2).interactions()) == 10
+
+
+def test_one_feature_has_no_pairs(rng):
+    assert noise(rng, 100, 1, 0).split.report(np.arange(100) % 2).interactions().empty

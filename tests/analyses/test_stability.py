@@ -1,0 +1,103 @@
+import math
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pdsplit import datasets
+
+EXPECTED = {
+    "steady": "stable",
+    "idle": "stable",
+    "grown": "stable",
+    "shifted": "shifted",
+    "faded": "faded",
+    "reversed": "reversed",
+}
+
+
+def year(rng, rows, levels, changes=True):
+    """Features whose story changes in the last quarter."""
+    day = rng.integers(0, 366, rows)
+    late = (day >= 274) & changes
+    frame = pd.DataFrame(rng.normal(size=(rows, 6)), columns=list(EXPECTED))
+    frame["shifted"] += 0.8 * late
+    score = (
+        frame["steady"]
+        + frame["faded"] * ~late
+        + frame["reversed"] * np.where(late, -1, 1)
+        + frame["grown"] * (0.3 + late)
+    )
+    frame["y"] = score + rng.logistic(size=rows) > 1 + day / 366  # the base rate drifts too
+    if levels:
+        frame[list(EXPECTED)] = np.array(["low", "middle", "high"])[
+            np.digitize(frame[list(EXPECTED)], [-0.5, 0.5])
+        ]
+    return frame.assign(day=pd.Timestamp("2024") + pd.to_timedelta(day, "D"), late=day >= 274)
+
+
+@pytest.mark.parametrize("levels", [False, True])
+@pytest.mark.parametrize("method", ["quantile", "optimal"])
+def test_planted_changes_are_found(levels, method, rng):
+    frame = year(rng, 20_000, levels)
+    options = {"features": list(EXPECTED), "method": method}
+    by_month = frame.split.report("y", **options).stability(by="day")
+    assert by_month["verdict"].to_dict() == EXPECTED
+    assert by_month.loc["reversed", "reason"] == "Its effect runs the other way from 2024-10 on."
+    before = frame[~frame["late"]].split.report("y", **options)
+    assert before.stability(frame[frame["late"]])["verdict"].to_dict() == EXPECTED
+
+
+def test_a_reversal_at_psi_zero():
+    before = pd.DataFrame({"x": ["a"] * 100 + ["b"] * 100, "y": [1] * 70 + [0] * 100 + [1] * 30})
+    found = pickle.loads(pickle.dumps(before.split.report())).stability(
+        before.assign(y=1 - before["y"])
+    )
+    assert found.loc["x", ["psi", "verdict"]].tolist() == [0, "reversed"]
+
+
+def test_psi_by_hand():
+    before = pd.DataFrame({"x": ["a"] * 50 + ["b"] * 30 + [None] * 20, "y": [0, 1] * 50})
+    after = pd.DataFrame({"x": ["a"] * 20 + ["b"] * 60 + [None] * 120})
+    by_hand = (0.1 - 0.5) * math.log(0.1 / 0.5) + (0.6 - 0.2) * math.log(0.6 / 0.2)
+    for unlabelled in (after, after.assign(y=np.nan)):
+        found = before.split.report().stability(unlabelled)
+        assert found.columns.tolist() == ["psi", "verdict", "reason"]
+        assert found.loc["x", "psi"] == pytest.approx(by_hand)
+    both = pd.concat([before.assign(month=1), after.assign(month=2, y=[0, 1] * 100)])
+    assert both.split.report("y").stability(by="month").loc["x", "psi"] == pytest.approx(by_hand)
+
+
+@pytest.mark.parametrize("rows", [400, 5000])
+@pytest.mark.parametrize("how", ["day", "late", "other", "weighted", "classes"])
+def test_steady_data_is_rarely_called_unstable(rows, how):
+    alarms = 0
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        frame, other = (year(rng, rows, seed % 2, changes=False) for _ in range(2))
+        frame["code"], other["code"] = (
+            pd.Categorical(rng.integers(0, 100, rows)) for _ in range(2)
+        )
+        y = frame["y"] * rng.integers(1, 3, rows) if how == "classes" else "y"
+        weights = rng.lognormal(0, 0.7, rows) if how == "weighted" else None
+        report = frame.split.report(y, features=[*EXPECTED, "code"], weights=weights)
+        found = (
+            report.stability(other)
+            if how == "other"
+            else report.stability(by="late" if how == "late" else "day")
+        )
+        alarms += (found["verdict"] != "stable").any()
+    assert alarms <= 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [({}, "Pass other data"), ({"by": "isued"}, 'Did you mean "issued"'),
+     ({"by": "postcode"}, "2 to 60 periods"), ({"by": "default"}, "is the target"),
+     ({"other": "issued"}, 'by="issued"'),
+     ({"other": datasets.weather()}, "No column")],
+)  # fmt: skip
+def test_bad_arguments(arguments, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        datasets.loans(500).split.report().stability(**arguments)
