@@ -7,7 +7,7 @@ import platform
 import numpy as np
 import pandas as pd
 
-from benchmarks import analyses, modelling, panel, report
+from benchmarks import analyses, modelling, panel, report, sources
 
 BENCHMARKS = {
     each.__name__: each
@@ -21,6 +21,9 @@ BENCHMARKS = {
         modelling.quality,
         modelling.auc,
         analyses.pairs,
+        sources.parquet,
+        sources.identifier,
+        sources.engines,
     )
 }
 

@@ -37,10 +37,11 @@ def report(
     Parameters
     ----------
     data
-        The frame, which is never changed.
+        A frame of pandas, Polars, Dask or Spark, a PyArrow table or dataset, a DuckDB relation,
+        or the path of a Parquet file or folder. It is never changed.
     target
-        A column's name, or a Series or array with a value per row. By default the last
-        column, if it has 2 to 20 values.
+        A column's name or, for pandas, a Series or array with a value per row. By default
+        the last column, if it has 2 to 20 values.
     features
         The columns to score. By default all but the target, the weights and the counts.
     positive

@@ -14,8 +14,8 @@ from pdsplit.measures.counts import Counts
 from pdsplit.messages import quoted, told_apart, warn
 from pdsplit.reading.cells import UnreadableError, form_of, index_of
 from pdsplit.reading.text import points_of
-from pdsplit.sources import FrameSource
-from pdsplit.sources.frame import in_threads
+from pdsplit.sources import FrameSource, is_a, source_of
+from pdsplit.sources.frame import per_column
 from pdsplit.tally.bins import Bins, Intervals
 from pdsplit.tally.column import Column
 
@@ -85,12 +85,32 @@ def slots_of(name: Hashable, bins: Bins, values: Values) -> Codes:
 def transform(data: Any, encodings: Sequence[Encoding]) -> Any:
     """A frame of each row's outputs, with one warning for whatever fitting never saw."""
     if not isinstance(data, pd.DataFrame):
-        raise TypeError(f"transform takes a DataFrame, not a {type(data).__name__}.")
+        return _transform_arrow(data, encodings)
     columns, unseen = encode(FrameSource(data), encodings)
     warn_of_unseen(unseen)
     frame = pd.DataFrame(dict(enumerate(columns)), data.index, copy=False)
     frame.columns = index_of(each.name for each in encodings)
     return frame
+
+
+def _transform_arrow(data: Any, encodings: Sequence[Encoding]) -> Any:
+    """Polars and Arrow frames go through pandas, with no copy of their numbers."""
+    kinds = (
+        ("polars", "DataFrame"),
+        ("polars", "LazyFrame"),
+        ("pyarrow", "Table"),
+        ("pyarrow", "RecordBatch"),
+    )
+    if not any(is_a(data, *kind) for kind in kinds):
+        raise TypeError(
+            f"transform takes a pandas, Polars or Arrow frame, not a {type(data).__name__}. "
+            "To encode data where it lies, run report.to_sql(table, dialect) on your engine."
+        )
+    source = source_of(data)
+    names = [source.column(each.name, "feature") for each in encodings]
+    from pdsplit.sources import arrow  # only now is PyArrow known to be installed
+
+    return arrow.through_pandas(data, names, lambda frame: transform(frame, encodings))
 
 
 def encode(
@@ -113,7 +133,7 @@ def encode(
             encoding.outputs.take(slots[block], out=output[block], mode="clip")
         return output
 
-    return in_threads(encoded, encodings, len(source.frame)), unseen
+    return per_column(encoded, encodings, len(source.frame)), unseen
 
 
 def warn_of_unseen(unseen: dict[Hashable, int]) -> None:

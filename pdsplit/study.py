@@ -1,6 +1,6 @@
 """A study is a source, a target and weights: everything needed to count any column."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -84,6 +84,17 @@ class Study:
             rows=int(binned.tally.rows[slot]),
             class_sizes=binned.tally.cells[slot].tolist(),
             notes=[*self.notes, f"Only the rows where {name} is {binned.bins.labels[slot]} count."],
+        )
+
+    def sampled(self, features: Sequence[Hashable], rows: int, seed: int = 0) -> "Study":
+        """The same study of about so many rows at most, in memory, with `counts` spelled out."""
+        names = [*self.design.columns, *features]
+        source = self.require_source("Sampling").sample(names, self.design, rows / self.rows, seed)
+        design = replace(self.design, counts=None)
+        drawn = design.rows(source.values(design.columns))
+        sizes = drawn.tabulate(np.zeros(len(drawn.classes), int), 1).cells[0].tolist()
+        return replace(
+            self, source=source, design=design, rows=len(drawn.classes), class_sizes=sizes
         )
 
     def check_unchanged(self, columns: Iterable[Column]) -> None:

@@ -23,6 +23,7 @@ from pdsplit.tally.column import Binned, Column
 from pdsplit.tally.recipe import Recipe
 
 MOST_DEPTH = 50
+SAMPLED_ROWS = 500_000  # of a source that is not in pandas, where each node would cost passes
 _FEW_LEVELS = 10
 _BRANCH_ROWS = 10
 
@@ -69,7 +70,14 @@ def grow_tree(
         for name, column in columns.items()
     }
     study = replace(study, readings=columns)
-    return _grow(study, splits, np.array(study.class_sizes), criterion, depth)
+    notes: tuple[str, ...] = ()
+    if not isinstance(study.source, FrameSource):
+        if study.rows > SAMPLED_ROWS:
+            notes = (
+                f"Grown on a seeded sample of about {SAMPLED_ROWS:,} of the {study.rows:,} rows.",
+            )
+        study = study.sampled(list(splits), SAMPLED_ROWS)
+    return replace(_grow(study, splits, np.array(study.class_sizes), criterion, depth), notes=notes)
 
 
 def _grow(

@@ -30,7 +30,7 @@ def test_a_column_named_split_wins():
 
 
 def test_importing_loads_no_drawing_library():
-    heavy = "{'altair', 'ipywidgets', 'vl_convert', 'sklearn', 'jinja2'} & set(sys.modules)"
+    heavy = "{*'altair ipywidgets vl_convert sklearn jinja2 polars dask'.split()} & {*sys.modules}"
     code = f"import sys, pdsplit; str(pdsplit.datasets.weather().split.report()); print({heavy})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 

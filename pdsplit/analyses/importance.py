@@ -1,7 +1,6 @@
 """What a model that sees all the features would lose without each one."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from pdsplit.progress import track
 from pdsplit.reading.cells import index_of
 from pdsplit.reading.text import points_of
 from pdsplit.render import analyses
+from pdsplit.sources import FrameSource
 from pdsplit.study import Study
 from pdsplit.tally.bins import Intervals
 from pdsplit.tally.column import Column
@@ -31,7 +31,8 @@ def importance(
 ) -> Analysis:
     """The rise in held-out log loss as each feature is shuffled, over the target's entropy."""
     require_extra("sklearn", "sklearn", "importance")
-    source, notes = study.require_source("importance"), []
+    study.require_source("importance")
+    notes = []
     if not columns or len(study.target.classes) > MOST_CLASSES or study.rows < 10 * _FOLDS:
         raise ValueError(
             f"importance needs a usable feature, at least {10 * _FOLDS} rows, and at most "
@@ -46,9 +47,11 @@ def importance(
         )
     study.check_unchanged(columns)
 
-    names = [*(column.name for column in columns), *study.design.columns]
-    batch = source.sample(names, study.design, MOST_ROWS / study.rows, seed).values(names)
-    rows = replace(study.design, counts=None).rows(batch)
+    names = [column.name for column in columns]
+    sample = study.sampled(names, MOST_ROWS, seed)
+    assert isinstance(sample.source, FrameSource)
+    batch = sample.source.values([*names, *sample.design.columns])
+    rows = sample.design.rows(batch)
     x = np.column_stack([_model_input(column, batch[column.name]) for column in columns])
     levels = [not isinstance(column.require_bins().bins, Intervals) for column in columns]
     weights = rows.masses[1] if study.design.weights is not None else None

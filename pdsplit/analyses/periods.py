@@ -55,7 +55,8 @@ def find_periods(study: Study, by: Any) -> Periods:
             f"by={quoted(name)} must have 2 to {MOST_PERIODS} periods, and has {len(labels):,}. "
             "Name a column of dates, or of a few groups."
         )
-    ordered = not isinstance(bins, Groups) or getattr(source.dtypes[name], "ordered", False)
+    dtype = getattr(source.dtypes[name], "pyarrow_dtype", source.dtypes[name])
+    ordered = not isinstance(bins, Groups) or bins.numbers or getattr(dtype, "ordered", False)
     return Periods(name, bins, labels, bool(ordered))
 
 

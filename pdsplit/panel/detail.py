@@ -61,10 +61,10 @@ class DetailView:
         self.report, self.name = report, name
         self._binned = report._columns[name].without_keys().binned
         row = report._ranking.iloc[report._ranking.index.tolist().index(name)]
-        self.heading.value = pages.part("feature_heading", name, row)
         self.error.value = ""
         self._draw()
         self._fill_editor()
+        self.heading.value = pages.part("feature_heading", name, row)  # last: the rest is ready
 
     def _draw(self) -> None:
         binned, tab = self._binned, self.tab.value

@@ -82,6 +82,9 @@ class NumberScale(Scale):
             billions, rest = np.divmod(whole, 10**9)
             near = (billions.astype(float) - self.origin // 10**9) * 1e9 + rest
             return np.where(pd.isna(values), np.nan, near)
+        if getattr(values.dtype, "type", None) is Decimal:
+            # By way of text, since Arrow's own cast can miss the nearest float.
+            values = values.__arrow_array__().cast("string").cast("float64").to_numpy()
         dtype = np.float32 if is_float32(values.dtype) else np.float64
         if isinstance(values, np.ndarray):
             points: Floats = np.ascontiguousarray(values, dtype)

@@ -1,17 +1,68 @@
-"""Where rows come from. A source maps a job over its batches and sums the results."""
+"""Where rows come from. A source maps a job over its batches and sums the results.
 
+An engine's adapter is imported only when one of its objects is passed.
+"""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from importlib import import_module
 from typing import Any
 
 import pandas as pd
 
+from pdsplit.messages import require_extra
 from pdsplit.sources.base import Source
 from pdsplit.sources.frame import FrameSource
 
-__all__ = ["FrameSource", "Source", "source_of"]
+__all__ = ["FrameSource", "Source", "is_a", "source_of"]
+
+# A library's module and class, then our module and the function that makes its source.
+_ADAPTERS = (
+    ("pyarrow", "Table", "arrow", "from_table"),
+    ("pyarrow", "RecordBatch", "arrow", "from_table"),
+    ("pyarrow.dataset", "Dataset", "arrow", "from_dataset"),
+    ("polars", "DataFrame", "arrow", "from_polars"),
+    ("polars", "LazyFrame", "arrow", "from_polars"),
+    ("duckdb", "DuckDBPyRelation", "arrow", "from_duckdb"),
+    ("dask.dataframe", "DataFrame", "dask", "DaskSource"),
+    ("pyspark.sql", "DataFrame", "spark", "SparkSource"),
+)
+_CSV = re.compile(r"\.(csv|tsv|txt)(\.\w+)?$", re.IGNORECASE)
+
+
+def is_a(data: Any, module: str, kind: str) -> bool:
+    """`isinstance`, without importing a library that the user has not."""
+    return module in sys.modules and isinstance(data, getattr(sys.modules[module], kind))
 
 
 def source_of(data: Any) -> Source:
     """The source that reads what the user passed."""
     if isinstance(data, pd.DataFrame):
         return FrameSource(data)
-    raise TypeError(f"Pass a pandas DataFrame, not a {type(data).__name__}.")
+    if isinstance(data, str | os.PathLike):
+        if _CSV.search(path := os.fspath(data)):
+            raise ValueError(
+                f"pdsplit does not parse CSV. Pass pd.read_csv({path!r}), or for a large file "
+                f"duckdb.read_csv({path!r}) or pyarrow.dataset.dataset({path!r}, format='csv')."
+            )
+        return _adapter("parquet", "ParquetSource", data)
+    for module, kind, *adapter in _ADAPTERS:
+        if is_a(data, module, kind):
+            return _adapter(adapter[0], adapter[1], data)
+    if isinstance(data, Iterator) or hasattr(data, "read_next_batch"):
+        raise TypeError(
+            f"A {type(data).__name__} is a stream that can be read only once, and a report takes "
+            "several passes. Pass the file or dataset behind it, or save it to Parquet first."
+        )
+    raise TypeError(
+        "Pass a frame of pandas, Polars, Dask or Spark, a PyArrow table or dataset, a DuckDB "
+        f"relation or the path of a Parquet file or folder, not a {type(data).__name__}."
+    )
+
+
+def _adapter(module: str, name: str, data: Any) -> Source:
+    require_extra("pyarrow", "arrow", "A source other than pandas")
+    source: Source = getattr(import_module(f"pdsplit.sources.{module}"), name)(data)
+    return source

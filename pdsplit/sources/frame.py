@@ -1,8 +1,6 @@
 """A pandas frame: the simplest source."""
 
-import os
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 from typing import Any
 
@@ -14,15 +12,13 @@ from pdsplit.messages import quoted, told_apart, unknown
 from pdsplit.progress import track
 from pdsplit.reading.cells import index_of, values_of
 from pdsplit.sources.base import Source
+from pdsplit.sources.threads import in_threads
 from pdsplit.tally.design import Batch, Design
 from pdsplit.tally.jobs import Job, Plan, Result, attempt, follow
 from pdsplit.tally.sums import add
 
 BATCH_ROWS = 1 << 21
 THREADED_ROWS = 200_000  # below this, threads wait on each other more than they help
-THREADS = min(
-    len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 4
-)
 _TITLE_ROWS = 10
 
 
@@ -130,13 +126,7 @@ class FrameSource(Source):
 
     def subset(self, places: Codes, names: Iterable[Hashable]) -> "FrameSource":
         """A copy of some rows of some columns."""
-        columns = self.values(names)
-        # Through Series, so that pandas does not guess a new dtype for objects.
-        taken = (
-            pd.Series(values[places], dtype=values.dtype, copy=False) for values in columns.values()
-        )
-        frame = pd.DataFrame(dict(enumerate(taken)), copy=False)
-        return FrameSource(frame.set_axis(index_of(columns), axis=1))
+        return FrameSource(frame_of(self.values(names), places))
 
     def sample(
         self, columns: Sequence[Hashable], design: Design, share: float, seed: int
@@ -171,15 +161,20 @@ class FrameSource(Source):
 
             return follow(plans[name], answer)
 
-        return dict(zip(plans, in_threads(solve_column, list(plans), len(self.frame)), strict=True))
+        return dict(zip(plans, per_column(solve_column, list(plans), len(self.frame)), strict=True))
 
 
-def in_threads(work: Callable[[Any], Result], columns: Sequence[Any], rows: int) -> list[Result]:
+def per_column(work: Callable[[Any], Result], columns: Sequence[Any], rows: int) -> list[Result]:
     """Do some work for each column, side by side if the columns are long enough to gain by it."""
-    if rows < THREADED_ROWS or len(columns) < 2:
-        return list(track(map(work, columns), len(columns), "Reading columns"))
-    pool = ThreadPoolExecutor(THREADS)
-    try:
-        return list(track(pool.map(work, columns), len(columns), "Reading columns"))
-    finally:
-        pool.shutdown(cancel_futures=True)  # so that an interrupt need not wait for the rest
+    threaded = rows >= THREADED_ROWS and len(columns) > 1
+    results = in_threads(work, columns, ahead=len(columns)) if threaded else map(work, columns)
+    return list(track(results, len(columns), "Reading columns"))
+
+
+def frame_of(columns: Batch, places: Codes | slice) -> pd.DataFrame:
+    """Some rows of some columns."""
+    # Through Series, so that pandas does not guess a new dtype for objects.
+    taken = (
+        pd.Series(values[places], dtype=values.dtype, copy=False) for values in columns.values()
+    )
+    return pd.DataFrame(dict(enumerate(taken)), copy=False).set_axis(index_of(columns), axis=1)

@@ -26,6 +26,10 @@ Job: TypeAlias = Callable[[Values, Any], Any]
 Plan: TypeAlias = Generator[Job, Any, Result]
 
 
+class DisagreeingPartsError(ValueError):
+    """A pass met text that the dtype, or an earlier pass, gave no sign of."""
+
+
 def attempt(job: Job, values: Values, rows: Rows) -> Any:
     """Run a job. Cells that cannot be read are a finding about one column, not a failure."""
     try:
@@ -106,6 +110,8 @@ def count(bins: Bins, values: Values, rows: Rows | Levels) -> Tally:
 def plan_count(bins: Bins) -> Plan[Binned]:
     """The pass that counts rows in bins."""
     tally = yield partial(count, bins)
+    if tally.layers[0, -1].any():
+        raise DisagreeingPartsError
     return Binned(bins, tally[:-1])
 
 

@@ -34,6 +34,10 @@ def plan_column(name: Hashable, dtype: Any, recipe: Recipe, role: Role = "featur
             scale, integers = scale_of(dtype, form), dtype.kind in "iu"
             return (yield from plan_ordered(name, scale, recipe, integers=integers, role=role))
         return (yield from _plan_text(name, dtype, recipe, role))
+    except jobs.DisagreeingPartsError:
+        raise ValueError(
+            f"The parts' schemas disagree: {quoted(name)} is {dtype}, but some part holds text."
+        ) from None
     except UnreadableError as error:
         reason = f"It {error}, which cannot be binned; derive a number or a text column from it."
         return Column(name, "category", None, flaw=("unusable", reason))

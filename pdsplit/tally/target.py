@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from pdsplit.messages import UnknownName, listing, plural, quoted
-from pdsplit.reading.cells import as_text, category_names, form_of
+from pdsplit.reading.cells import as_text, category_names, form_of, holds_numbers
+from pdsplit.reading.scales import NumberScale
 from pdsplit.reading.spelling import NUMBER_BLANKS
 from pdsplit.tally.bins import Bins, Intervals
 from pdsplit.tally.column import Binned, Column
@@ -171,7 +172,9 @@ def _class_values(bins: Bins, slots: list[int], dtype: Any) -> list[Any]:
     if isinstance(dtype, pd.CategoricalDtype):
         categories = dtype.categories.tolist()
         values = dict(zip(category_names(categories), categories, strict=True))
-    elif isinstance(dtype, pd.StringDtype) or not set(names) <= set(values):
+    elif holds_numbers(dtype):
+        values = {name: NumberScale().value(float(name)) for name in names}
+    elif dtype.type is str or not set(names) <= set(values):
         return names
     return [values.get(name, name) for name in names]
 

@@ -1,0 +1,148 @@
+"""A Parquet file or folder, read one column of a few row groups at a time."""
+
+import os
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.dataset as ds
+import pyarrow.parquet as pq
+
+from pdsplit.messages import listing, quoted
+from pdsplit.progress import Meter
+from pdsplit.sources import arrow
+from pdsplit.sources.batched import BatchedSource, BatchJob, counted, sum_of
+from pdsplit.sources.threads import in_threads
+
+_LONG_GROUP = 4  # batches; a longer row group is streamed, not read whole
+
+
+class ParquetSource(BatchedSource):
+    """As in `pd.read_parquet`, Hive partition keys are categories."""
+
+    columns_at_once = 250  # reading fewer costs nothing more here
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        path = os.path.expanduser(path)
+        if "://" not in path and not Path(path).exists():
+            raise FileNotFoundError(f"There is no file or folder {path}.")
+        with _reading(path):
+            hive = ds.HivePartitioning.discover(infer_dictionary=True)
+            dataset = ds.dataset(
+                path if "://" in path else os.path.abspath(path),
+                format="parquet",
+                partitioning=hive,
+            )
+        self._files = list(dataset.get_fragments())
+        if not self._files:
+            raise ValueError(f"{path} holds no Parquet files.")
+        self._schema = _common_schema(self._files)
+        keys = dataset.partitioning
+        self._keys = {
+            name: values
+            for name, values in zip(keys.schema.names, keys.dictionaries, strict=True)
+            if name not in self._schema.names
+        }
+        self.dtypes = arrow.dtypes_of(self._schema) | arrow.dtypes_of(
+            pa.schema(map(keys.schema.field, self._keys))
+        )
+
+    def _sum(self, job: BatchJob, columns: list[Hashable], meter: Meter) -> Any:
+        runs = [(file, groups) for file in self._files for groups in _runs(file.metadata)]
+        meter.total = len(runs)
+        return sum_of(counted(in_threads(partial(self._summarise, job, columns), runs), meter))
+
+    def _summarise(self, job: BatchJob, columns: list[Any], run: tuple[Any, list[int]]) -> Any:
+        file, groups = run
+        stored = [name for name in columns if name not in self._keys]
+        texts = [name for name in stored if "string" in str(file.physical_schema.field(name).type)]
+        with _reading(file.path), file.open() as handle:
+            reader = pq.ParquetFile(
+                handle, read_dictionary=texts, buffer_size=1 << 20, page_checksum_verification=True
+            )
+            if not reader.metadata.equals(file.metadata):
+                raise ValueError(
+                    f"{file.path} has changed since the report was begun. Run it again."
+                )
+            rows = sum(reader.metadata.row_group(group).num_rows for group in groups)
+
+            def column(pieces: Any, rows: int, name: str) -> Any:
+                if name in self._keys:
+                    return self._key_column(file, name, rows)
+                with _reading(file.path):
+                    table = pieces or reader.read_row_groups(groups, [name], use_threads=False)
+                    values, kind = table.column(name), self._schema.field(name).type
+                    as_it_is = pa.types.is_dictionary(values.type) or pa.types.is_dictionary(kind)
+                    return values if as_it_is else values.cast(kind, safe=False)
+
+            if rows <= _LONG_GROUP * arrow.BATCH_ROWS or not stored:
+                return job(arrow.LazyBatch(columns, partial(column, None, rows)))
+            step = max(arrow.BATCH_ROWS // len(stored) * 8, 1)
+            pieces = reader.iter_batches(
+                min(step, arrow.BATCH_ROWS), groups, stored, use_threads=False
+            )
+            return sum_of(
+                job(arrow.LazyBatch(columns, partial(column, each, len(each)))) for each in pieces
+            )
+
+    def _key_column(self, file: Any, name: str, rows: int) -> Any:
+        values, key = self._keys[name], ds.get_partition_keys(file.partition_expression).get(name)
+        if key is None:
+            return pa.nulls(rows, pa.string())
+        return pa.DictionaryArray.from_arrays(
+            np.full(rows, values.index(key).as_py(), np.int32), values
+        )
+
+
+@contextmanager
+def _reading(path: str) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, OSError) as error:
+        raise ValueError(f"{path} is damaged, or is not Parquet: {error}") from error
+
+
+def _common_schema(files: list[Any]) -> pa.Schema:
+    """Parts may differ as pandas' do, such as integers here and floats or only nulls there."""
+    common = None
+    for file in files:
+        with _reading(file.path):
+            schema = file.physical_schema
+        common = schema if common is None else common
+        if schema.equals(common):
+            continue
+        if odd := set(arrow.dtypes_of(schema)) ^ set(arrow.dtypes_of(common)):
+            raise ValueError(
+                f"The parts' schemas disagree: only one of {files[0].path} and "
+                f"{file.path} has {listing(odd)}."
+            )
+        for place, field in enumerate(common):
+            other = schema.field(field.name) if field.name in schema.names else field
+            try:
+                both = pa.unify_schemas(
+                    [pa.schema([field]), pa.schema([other])], promote_options="permissive"
+                )
+            except pa.ArrowException:
+                raise ValueError(
+                    f"The parts' schemas disagree: {quoted(field.name)} is {other.type} in "
+                    f"{file.path}, and {field.type} before it. Write the parts with one schema."
+                ) from None
+            common = common.set(place, both.field(0))
+    return common
+
+
+def _runs(metadata: Any) -> Iterator[list[int]]:
+    """A file's row groups, in runs of about a batch."""
+    run, rows = [], 0
+    for group in range(metadata.num_row_groups):
+        run.append(group)
+        rows += metadata.row_group(group).num_rows
+        if rows >= arrow.BATCH_ROWS * 0.9:
+            yield run
+            run, rows = [], 0
+    if rows:
+        yield run

@@ -1,0 +1,62 @@
+"""A Spark frame. Partitions are counted and summed on the executors, through `mapInArrow`."""
+
+import pickle
+from collections.abc import Hashable, Iterable, Iterator
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+from pyspark.sql.pandas.types import to_arrow_type
+
+from pdsplit.progress import Meter
+from pdsplit.sources import arrow
+from pdsplit.sources.batched import BatchedSource, BatchJob, counted, sum_of
+
+_RETURNED = 4  # sums that come back to the driver, at most
+_SUMMARIES = "summary binary"
+
+
+class SparkSource(BatchedSource):
+    """Timestamps are on the clock of the session's time zone."""
+
+    def __init__(self, frame: Any) -> None:
+        zone = frame.sparkSession.conf.get("spark.sql.session.timeZone")
+        self._frame = frame
+        self.dtypes = arrow.dtypes_of(
+            pa.schema((each.name, _arrow_type(each.dataType, zone)) for each in frame.schema)
+        )
+
+    def _sum(self, job: BatchJob, columns: list[Hashable], meter: Meter) -> Any:
+        chosen = self._frame.select(
+            *("`{}`".format(str(name).replace("`", "``")) for name in columns)
+        )
+        chosen = chosen.toDF(
+            *(f"c{place}" for place in range(len(columns)))
+        )  # dots trip mapInArrow
+        by_partition = chosen.mapInArrow(partial(_summarise, job, columns), _SUMMARIES)
+        sums = by_partition.repartition(_RETURNED).mapInArrow(_add_up, _SUMMARIES).collect()
+        return sum_of(counted((pickle.loads(row.summary) for row in sums), meter))
+
+
+def _arrow_type(kind: Any, zone: str) -> pa.DataType:
+    if kind.typeName() == "timestamp":
+        return pa.timestamp("us", zone)
+    try:
+        return to_arrow_type(kind)
+    except TypeError:
+        return pa.struct([])  # such as a vector: unusable, and never read
+
+
+def _summarise(job: BatchJob, columns: list[Hashable], pieces: Iterable[Any]) -> Iterator[Any]:
+    named = (piece.rename_columns(columns) for piece in pieces)
+    yield _packed(sum_of(map(job, arrow.rebatched(named, columns))))
+
+
+def _add_up(pieces: Iterable[Any]) -> Iterator[Any]:
+    yield _packed(
+        sum_of(pickle.loads(cell.as_py()) for piece in pieces for cell in piece.column(0))
+    )
+
+
+def _packed(summary: Any) -> Any:
+    return pa.record_batch({"summary": [pickle.dumps(summary)]})

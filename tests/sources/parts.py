@@ -1,0 +1,62 @@
+"""A table in parts that differ in every way that a source must not notice."""
+
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from tests.helpers import assert_same_report, mixed_frame
+
+ROWS = 12_000
+BOUNDS = [0, 0, 700, 3000, 3000, 3001, 9000, ROWS]
+
+
+def table():
+    frame, rng = mixed_frame(ROWS), np.random.default_rng(1)
+    frame.loc[:699, "y"] = 0  # a part with one class
+    frame["typed"] = frame["typed"].replace("refused", "7")
+    frame.loc[ROWS - 30 :, ["text", "typed"]] = ["mauve", "refused"]  # only in the last part
+    frame["sparse"] = frame["text"].copy()
+    frame["whole"] = frame["small"].astype("Int64")
+    frame.loc[700:2999, ["gaps", "sparse", "whole"]] = None  # all null in one part
+    frame["zoned"] = frame["when"].dt.tz_localize("UTC").dt.tz_convert("Asia/Kolkata")
+    frame["grade"] = pd.Categorical(rng.choice(["b", "B", "a"], ROWS), ["b", "unused", "B", "a"])
+    frame["weight"] = rng.uniform(0.5, 2, ROWS)
+    frame["name"] = [f"n{row}" for row in range(ROWS)]
+    frame["a.b c"] = rng.random(ROWS)
+    prices = pa.array(
+        [Decimal(int(cents)) / 100 for cents in rng.integers(0, 40, ROWS)], pa.decimal128(9, 2)
+    )
+    whole = pa.Table.from_pandas(frame, preserve_index=False).append_column("price", prices)
+    return whole.append_column("day", whole["when"].cast("date32")).replace_schema_metadata()
+
+
+def write(whole, folder):
+    for number, (start, stop) in enumerate(zip(BOUNDS, BOUNDS[1:], strict=False)):  # noqa: RUF007
+        pq.write_table(
+            whole[start:stop],
+            folder / f"part-{number}.parquet",
+            row_group_size=2500,
+            coerce_timestamps="us",
+        )
+
+
+OPTIONS = [
+    {"target": "y"},
+    {"target": "y", "method": "optimal", "weights": "weight", "special": {"small": [2]}},
+    {"target": "normal", "method": "mdl", "counts": "small"},
+    {"target": "text", "method": "width", "positive": "blue", "bins": 4},
+]
+
+
+def assert_same(report, expected):
+    """Equal bins, counts and verdicts. An engine may order unordered categories its own way."""
+    if list(report["grade"].table.index) != list(expected["grade"].table.index) and "grade" in list(
+        report
+    ):
+        report, expected = (
+            each.rebin("grade", [["a"], ["b"], ["B"]]) for each in (report, expected)
+        )
+    assert_same_report(report, expected)
