@@ -32,7 +32,7 @@ def with_duckdb(folder: str) -> object:
     edges = table.aggregate(", ".join(f"approx_quantile({name}, {levels})" for name in numbers))
     counts = [
         f"histogram({name}, {deciles}::DOUBLE[])"
-        for name, deciles in zip(numbers, edges.fetchone(), strict=True)
+        for name, deciles in zip(numbers, edges.fetchall()[0], strict=True)
     ]
     counts += [f"histogram({name})" for name in table.columns if name.startswith("t")]
     return table.aggregate(", ".join(counts), "y").fetchall()
