@@ -1,5 +1,7 @@
 """The whole report, beside peers that compute IV alone."""
 
+import tempfile
+import warnings
 from functools import partial
 
 import numpy as np
@@ -9,6 +11,8 @@ import polars as pl
 import pdsplit
 from benchmarks import frames, peers
 from benchmarks.timing import best_times, compare, peak_bytes
+from pdsplit.sklearn import FeatureScreener, WoEEncoder
+from pdsplit.tally.recipe import METHODS
 
 
 def _table(frame: pd.DataFrame, **options: object) -> pd.DataFrame:
@@ -54,3 +58,78 @@ def kinds() -> None:
         taken = best_times({kind: partial(_table, frame)}, 0.7)[kind]
         plain = plain or taken
         print(f"  {kind:<34}{taken * 1000:>11,.1f} ms  {taken / plain:>6.1f}x")
+
+
+def options() -> None:
+    """The tall frame under each option and kind of target, relative to the plain case."""
+    frame, rng = frames.frame(1_000_000, 40, 10), np.random.default_rng(2)
+    rows = len(frame)
+    keys = pd.Series(rng.permutation(rows)).astype("str").radd("customer ")
+    typed = pd.Series(rng.gamma(2, 500, rows).round(2)).astype("str").radd("$")
+    calls = {
+        "plain": partial(_table, frame),
+        "weights": partial(_table, frame, weights=rng.lognormal(size=rows)),
+        "counts": partial(_table, frame, counts=rng.integers(1, 5, rows)),
+        "20 classes": partial(_table, frame.assign(y=rng.integers(0, 20, rows))),
+        "a numeric target": partial(_table, frame.assign(y=frame["n0"] + rng.normal(size=rows))),
+        "a tenth of the target missing": partial(
+            _table, frame.assign(y=frame["y"].mask(frame["n1"] > 1.28))
+        ),
+        "special values": partial(_table, frame, special=[0, -1]),
+        "bins=100": partial(_table, frame, bins=100),
+        **{f'method="{each}"': partial(_table, frame, method=each) for each in METHODS[1:]},
+        "plus a million-level ID": partial(_table, frame.assign(key=keys)),
+        "plus amounts as text": partial(_table, frame.assign(typed=typed)),
+    }
+    compare("options: 1,000,000 rows, 50 features", calls, seconds=1)
+
+
+def scaling() -> None:
+    """Time and peak memory at ten times the rows, columns, levels or classes."""
+    rng = np.random.default_rng(3)
+    base = frames.frame(200_000, 20)
+    grown = {
+        "rows, from 200,000": lambda by: frames.frame(200_000 * by, 20),
+        "columns, from 200": lambda by: frames.frame(5000, 200 * by),
+        "levels, from 5,000": lambda by: base[["y"]].assign(
+            x=frames.words(rng, len(base), 5000 * by)
+        ),
+        "classes, from 100": lambda by: base.assign(y=frames.words(rng, len(base), 100 * by)),
+    }
+    print("scaling: ten times the")
+    for what, make in grown.items():
+        calls = {by: partial(_table, make(by)) for by in (1, 10)}
+        times, memory = best_times(calls, 0.5), {by: peak_bytes(calls[by]) for by in calls}
+        print(f"  {what:<24}time {times[10] / times[1]:.1f}x, memory {memory[10] / memory[1]:.1f}x")
+
+
+def calls() -> None:
+    """Every other public call, on a small and on a large table of raw loans."""
+    for rows in (1000, 200_000):
+        _calls_on(pdsplit.datasets.loans(rows).drop(columns=["loan_id", "recovery_fee"]))
+
+
+def _calls_on(loans: pd.DataFrame) -> None:
+    report, (x, y) = loans.split.report(), (loans.drop(columns="default"), loans["default"])
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+        report.to_json(saved := f"{folder}/report.json")
+        timed = {
+            "report": lambda: loans.split.report().table,
+            "iv": partial(loans.split.iv, "age"),
+            "explain": lambda: str(loans.split.explain("age")),
+            "tree": loans.split.tree,
+            "rebin": partial(report.rebin, "age", 5),
+            "within": partial(report.within, "home", "Rent"),
+            "transform": partial(report.transform, loans),
+            "stability": partial(report.stability, by="issued"),
+            "importance": report.importance,
+            "chart": lambda: report.chart().to_dict(),
+            "to_html": partial(report.to_html, f"{folder}/report.html"),
+            "to_excel": partial(report.to_excel, f"{folder}/report.xlsx"),
+            "to_json": partial(report.to_json, saved),
+            "load": partial(pdsplit.load, saved),
+            "to_sql": partial(report.to_sql, "loans", features=list(x.drop(columns="income"))),
+            "FeatureScreener.fit": partial(FeatureScreener().fit, x, y),
+            "WoEEncoder.fit_transform": partial(WoEEncoder().fit_transform, x, y),
+        }
+        compare(f"calls: {len(loans):,} loans, 15 features", timed, seconds=0.2)

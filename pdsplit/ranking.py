@@ -1,7 +1,7 @@
 """The ranking: each feature's verdict, the reason for it, and its place."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,19 @@ _COLUMNS = (
 )
 
 
-def rank(columns: Sequence[Column], scores: Scores, target: Target) -> pd.DataFrame:
+class Ranking(NamedTuple):
+    """The ranking's columns and index. A frame is made from them for each caller."""
+
+    columns: dict[str, Any]
+    names: pd.Index
+
+    def frame(self) -> pd.DataFrame:
+        """A new frame that shares nothing that can be changed."""
+        copies = {name: values.copy() for name, values in self.columns.items()}
+        return pd.DataFrame(copies, self.names.copy(), copy=False)
+
+
+def rank(columns: Sequence[Column], scores: Scores, target: Target) -> Ranking:
     """A row per feature, best first."""
     scores = scores | {"q_value": chance.q_value(scores["p_value"])}
     by_feature = zip(*(values.tolist() for values in scores.values()), strict=True)
@@ -39,7 +51,7 @@ def rank(columns: Sequence[Column], scores: Scores, target: Target) -> pd.DataFr
     data["kind"] = np.array([column.kind for column in columns], object)
     data["bins"] = np.nan_to_num(scores["bins"]).astype(int)
     index = index_of((columns[place].name for place in order.tolist()), "feature")
-    return pd.DataFrame({name: data[name][order] for name in _COLUMNS if name in data}, index)
+    return Ranking({name: data[name][order] for name in _COLUMNS if name in data}, index)
 
 
 def _judge(column: Column, row: dict[str, float], target: Target) -> tuple[str, str]:

@@ -19,7 +19,7 @@ from pdsplit.feature import Feature
 from pdsplit.measures.verdicts import UNFIT
 from pdsplit.messages import listing, plural, quoted, require_choice, require_extra, unknown, warn
 from pdsplit.options import Binning, BinsOption, as_names, check_names, recipes
-from pdsplit.ranking import rank
+from pdsplit.ranking import Ranking, rank
 from pdsplit.render import charts, drawing, excel, files, pages, text
 from pdsplit.scoring import Scores, score
 from pdsplit.study import Study, open_study
@@ -59,11 +59,15 @@ class Report:
     @property
     def table(self) -> pd.DataFrame:
         """A row per feature, ranked."""
-        return self._ranking.copy()
+        return self._ranked.frame()
+
+    @cached_property
+    def _ranked(self) -> Ranking:
+        return rank(list(self._columns.values()), self._scores, self._study.target)
 
     @cached_property
     def _ranking(self) -> pd.DataFrame:
-        return rank(list(self._columns.values()), self._scores, self._study.target)
+        return self.table
 
     @property
     def notes(self) -> list[str]:

@@ -36,7 +36,7 @@ def assign(numbers: Floats, edges: Sequence[float], specials: Sequence[float], n
         if specials:
             for slot, special in enumerate(_like(numbers, specials), len(cuts) + 1):
                 np.putmask(out, block == special, slot)
-        if (missing := block != block).any():
+        if np.count_nonzero(missing := block != block):
             np.maximum(out, missing.view(np.uint8) * out.dtype.type(nan), out=out)
     return codes
 

@@ -3,6 +3,7 @@
 import heapq
 import math
 from collections.abc import Callable
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -36,16 +37,15 @@ def shortest_decimal(low: float, high: float, near: float) -> float:
     # A step above the interval's width has at most one multiple inside, and the next has some.
     digits = -math.floor(math.log10(high - low))
     centre = low / 2 + high / 2
-    if digits > -307:
-        for places, point in (
-            (digits - 1, centre),
-            (digits - 1, high),
-            (digits, near),
-            (digits, centre),
-            (digits, high),
-        ):
-            if low < (rounded := round(point, places)) <= high:
-                return rounded + 0  # never -0.0
+    if digits <= -307:
+        return high
+    if low < (edge := round(centre, digits - 1)) <= high:
+        return edge + 0  # never -0.0
+    if low < (edge := round(high, digits - 1)) == high:
+        return edge + 0
+    for point in (near, centre, high):
+        if low < (edge := round(point, digits)) <= high:
+            return edge + 0
     return high
 
 
@@ -82,23 +82,30 @@ def _equal_rows(spread: Spread, bins: int, rounder: Rounder) -> list[float]:
     # Gap i lies above cell i and has below[i] rows under it.
     below = spread.rows.cumsum()
     size, last = below.item(-1) / bins, len(below) - 2
-    ideal = np.arange(1, bins) * size
-    found = below.searchsorted(ideal + np.array([[-_SLACK], [0], [_SLACK]]) * size).tolist()
-    low, high, rows = spread.high.item, spread.low.item, below.item
+    found = below.searchsorted(_windows(bins) * size).tolist()
+    low, high, rows = spread.low.item, spread.high.item, below.item
     edges, taken = [], -1
-    for rank, first, gap, stop in zip(ideal.tolist(), *found, strict=True):
-        if gap > last or (gap and rank - rows(gap - 1) <= rows(gap) - rank):
+    for step, (first, gap, stop) in enumerate(found, 1):
+        if gap > last or (gap and rows(gap - 1) + rows(gap) >= 2 * step * size):
             gap -= 1
         if gap > taken:
-            first, taken = max(min(first, gap), taken + 1), max(stop - 1, gap)
+            first = taken + 1 if first <= taken else first if first < gap else gap
+            taken = stop - 1 if stop > gap else gap
             edges.append(rounder(high(first), low(taken + 1), high(gap) / 2 + low(gap + 1) / 2))
     return edges
 
 
+@cache
+def _windows(bins: int) -> Floats:
+    """For each edge, in bins: the lowest place that it may take, its ideal, and the highest."""
+    places: Floats = np.arange(1, bins)[:, None] + np.array([-_SLACK, 0, _SLACK])
+    return places
+
+
 def _heavy_cells(rows: Floats, bins: int) -> list[int]:
     """The cells that alone fill a bin, once heavier ones have taken theirs."""
-    left = float(rows.sum())
-    if rows.max() * bins < left:
+    most = rows.max()
+    if most * bins < len(rows) or most * bins < (left := float(rows.sum())):
         return []
     # Ties go to the lower cell, whatever the partition routine does with them.
     least = np.sort(rows)[-min(bins, len(rows))]
@@ -187,13 +194,12 @@ def width_edges(spread: Spread, bins: int, rounder: Rounder) -> list[float]:
 
 def lone_values(spread: Spread, edges: list[float]) -> dict[int, float]:
     """The bins that hold a single value, with that value."""
-    bounds = np.concatenate(([0], spread.high.searchsorted(edges), [len(spread)]))
-    lone = {}
-    for index in (bounds[1:] - bounds[:-1] == 1).nonzero()[0].tolist():
-        cell = bounds.item(index)
-        last = cell + 1 == len(spread)
-        if spread.low[cell] == spread.high[cell] and (last or spread.low[cell + 1] >= edges[index]):
-            lone[index] = spread.low.item(cell)
+    lone, start, cells = {}, 0, len(spread)
+    for index, stop in enumerate([*spread.high.searchsorted(edges).tolist(), cells]):
+        single = stop - start == 1 and spread.low[start] == spread.high[start]
+        if single and (stop == cells or spread.low[stop] >= edges[index]):
+            lone[index] = spread.low.item(start)
+        start = stop
     return lone
 
 

@@ -74,7 +74,7 @@ def _sorted_values(numbers: Floats) -> tuple[Floats, Floats]:
     if len(ordered) and ordered[-1] != ordered[-1]:
         ordered = ordered[: ordered.searchsorted(np.nan)]
     changes = ordered[1:] != ordered[:-1]
-    if changes.all():
+    if np.count_nonzero(changes) == len(changes):
         return ordered, np.ones(len(ordered))
     bounds = np.concatenate(([0], changes.nonzero()[0] + 1, [len(ordered)]))
     return ordered[bounds[:-1]], (bounds[1:] - bounds[:-1]).astype(float)

@@ -70,7 +70,12 @@ def _expected_nats(size: Floats, members: Floats, rows: Floats) -> Floats:
 def _log_ways(cell: Floats, size: Floats, members: Floats, rows: Floats) -> Floats:
     """The hypergeometric log-probability, up to a constant; -inf where a cell is impossible."""
     corners = (cell, size - cell, members - cell, rows - size - members + cell)
-    return -sum(gammaln(np.maximum(corner + 1, 0)) for corner in corners)  # type: ignore[return-value]
+    if (most := int(rows.max())) > cell.size:
+        return -sum(gammaln(np.maximum(corner + 1, 0)) for corner in corners)  # type: ignore[return-value]
+    # With few rows, a table of every log-factorial is quicker. Its two ends are out of range.
+    table = gammaln(np.arange(most + 3.0))
+    table[-1] = np.inf
+    return -sum(table.take(corner.astype(int) + 1, mode="clip") for corner in corners)  # type: ignore[return-value]
 
 
 def p_value(counts: Counts) -> Floats:

@@ -110,7 +110,7 @@ def count(bins: Bins, values: Values, rows: Rows | Levels) -> Tally:
 def plan_count(bins: Bins) -> Plan[Binned]:
     """The pass that counts rows in bins."""
     tally = yield partial(count, bins)
-    if tally.layers[0, -1].any():
+    if np.count_nonzero(tally.layers[0, -1]):
         raise DisagreeingPartsError
     return Binned(bins, tally[:-1])
 

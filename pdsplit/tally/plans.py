@@ -1,6 +1,5 @@
 """The plan for any column: how to read it, and which passes it needs."""
 
-import re
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
@@ -8,20 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from pdsplit.binning.oddities import nearly_unique
-from pdsplit.messages import listing, plural, quoted, unknown
-from pdsplit.reading.cells import ORDERED, UnreadableError, as_text, form_of, holds_numbers
+from pdsplit.messages import listing, plural, quoted
+from pdsplit.reading.cells import ORDERED, UnreadableError, form_of, holds_numbers
 from pdsplit.reading.scales import Scale, scale_of
 from pdsplit.reading.spelling import BLANKS, NUMBER_BLANKS, Spelling, spelling_of
 from pdsplit.reading.text import MOST_STRAYS, Points, parse_texts, plainly_written, scale_in_text
 from pdsplit.tally import jobs
-from pdsplit.tally.bins import Groups, Intervals, group_levels
-from pdsplit.tally.column import Binned, Column
-from pdsplit.tally.fitting import fit_groups
+from pdsplit.tally.bins import Intervals, group_levels
+from pdsplit.tally.column import Column
 from pdsplit.tally.jobs import Plan
+from pdsplit.tally.levels import bin_levels, past_the_limit
 from pdsplit.tally.ordered import Role, plan_ordered
 from pdsplit.tally.recipe import Recipe
-from pdsplit.tally.sums import MOST_CELLS, MOST_LEVELS, Levels, TooManyLevels
+from pdsplit.tally.sums import Levels, TooManyLevels
 
 
 def plan_column(name: Hashable, dtype: Any, recipe: Recipe, role: Role = "feature") -> Plan[Column]:
@@ -55,14 +53,8 @@ def plan_again(read: Column, dtype: Any, recipe: Recipe) -> Plan[Column]:
     if isinstance(bins, Intervals) or (form_of(dtype) in ORDERED and not grouped):
         return (yield from plan_column(read.name, dtype, recipe, "again"))
     levels = (yield jobs.survey_levels).seen()
-    column = _bin_levels(read.name, levels, bins.spelling, recipe, "again", known=bins)
+    column = bin_levels(read.name, levels, bins.spelling, recipe, "again", known=bins)
     return replace(column.with_bins(numbers=bins.numbers), notes=read.notes)
-
-
-def _fit_levels(column: Column, recipe: Recipe) -> Column:
-    blind = column.require_bins()
-    assert isinstance(blind.bins, Groups)
-    return replace(column, binned=fit_groups(blind.bins, blind.tally, recipe), blind=blind)
 
 
 def _plan_text(name: Hashable, dtype: Any, recipe: Recipe, role: Role) -> Plan[Column]:
@@ -84,11 +76,11 @@ def _plan_text(name: Hashable, dtype: Any, recipe: Recipe, role: Role) -> Plan[C
             written="plain" if plainly_written(levels.texts, scale) else "styled"
         )
     elif isinstance(levels, TooManyLevels):
-        column = _past_the_limit(name, levels)
+        column = past_the_limit(name, levels)
     else:
         kept = _kept_blanks(recipe)
         spelling = Spelling("exact") if form == "category" else spelling_of(levels.texts, kept)
-        column = _bin_levels(name, levels, spelling, recipe, role)
+        column = bin_levels(name, levels, spelling, recipe, role)
         if holds_numbers(dtype):
             column = column.with_bins(numbers=True)
     if remark:
@@ -121,91 +113,8 @@ def _plan_written_numbers(name: Hashable, scale: Scale, recipe: Recipe, role: Ro
     note = f"is text that holds {scale.form}s"
     if blanks := column.binned.tally.rows[-1]:
         note += f"; {plural(blanks, 'blank')} {'is' if blanks == 1 else 'are'} missing"
-    if words.names and not column.flaw:
+    if words.names and not column.flaw and role != "target":
         has = "has its" if len(words.names) == 1 else "each have their"
         note += f"; {listing(words.names, 4)} {has} own bin"
     column.notes.insert(0, note)
     return column
-
-
-def _past_the_limit(name: Hashable, levels: TooManyLevels) -> Column:
-    filled, nulls = levels.filled.rows.tolist()
-    about = f"About {float(f'{levels.estimate:.2g}'):,.0f} levels"
-    if nearly_unique(levels.estimate, filled, name):
-        flaw = "identifier", f"{about} in {filled:,.0f} rows: a key or free text."
-    else:
-        limits = f"{MOST_LEVELS:,} levels or {MOST_CELLS:,} levels times classes"
-        flaw = "unusable", f"{about}, past the limit of {limits}; group them first."
-    return Column(name, "category", None, nulls / (filled + nulls), flaw)
-
-
-def _bin_levels(
-    name: Hashable,
-    levels: Levels,
-    spelling: Spelling,
-    recipe: Recipe,
-    role: Role,
-    known: Groups | None = None,
-) -> Column:
-    """A bin per level, or per group. `known` are the bins over all rows, if these are only some."""
-    if recipe.edges is not None and recipe.named:
-        raise ValueError(
-            f"{quoted(name)} holds levels, so its bins are groups of them, such as "
-            f"[[{listing(sorted(levels.texts)[:2])}], ...], and not edges."
-        )
-    bins, tally = group_levels(levels, spelling, known)
-    column = Column(name, "category", Binned(bins, tally))
-    filled = float(tally.layers[0, :-1].sum())
-    if role != "again" and nearly_unique(len(bins.names), filled, name):
-        reason = f"{len(bins.names):,} different values in {filled:,.0f} rows: a key or free text."
-        if all(
-            re.match(r"\W{0,3}[0-9]+[.,:/ -]", text)
-            for text in bins.names[:: len(bins.names) // 10 + 1]
-        ):
-            reason += " If they are amounts or dates, convert the column first."
-        column.flaw = "identifier", reason
-    elif len(bins.slots) > len(bins.names):
-        column.notes += _spelling_notes(bins)
-    if recipe.groups or recipe.special:
-        bins, slot_of = bins.merged(*_given_groups(name, bins, recipe, known or bins))
-        column.binned = Binned(bins, tally.merged(slot_of, bins.missing + 1))
-    fitted = recipe.fitted and not recipe.groups and not column.flaw
-    return _fit_levels(column, recipe) if fitted else column
-
-
-def _spelling_notes(bins: Groups) -> list[str]:
-    notes = []
-    others = {text: slot for text, slot in bins.slots.items() if text != bins.labels[slot]}
-    if blanks := [text for text, slot in others.items() if slot == bins.missing]:
-        notes.append(f"has {listing(blanks, 4)}, read as missing")
-    if folded := [text for text, slot in others.items() if slot < bins.missing]:
-        example = f"{quoted(folded[0])} counts as {quoted(bins.labels[others[folded[0]]])}"
-        notes.append(f"has spellings that differ only in case or spacing: {example}")
-    return notes
-
-
-def _given_groups(
-    name: Hashable, bins: Groups, recipe: Recipe, known: Groups
-) -> tuple[list[list[int]], list[int]]:
-    """The user's groups as slots, a bin for each level they left out, and the special slots."""
-
-    def slots_of(values: tuple[Any, ...]) -> list[int]:
-        return bins.slots_of([as_text(value) for value in values]).tolist()[:-1]  # type: ignore[no-any-return]
-
-    apart = sorted({slot for slot in slots_of(recipe.special) if slot < bins.missing})
-    placed, groups = set(apart), []
-    for given in recipe.groups or ():
-        group = []
-        for level, slot in zip(given, slots_of(given), strict=True):
-            if slot == bins.missing:
-                raise ValueError(f"Missing values keep their own bin: leave {quoted(level)} out.")
-            if recipe.named and known.slots_of([as_text(level)])[0] > known.missing:
-                raise unknown(f"level of {quoted(name)} is", level, bins.names)
-            if slot in placed:
-                raise ValueError(f"{quoted(level)} is in two bins of {quoted(name)}: keep one.")
-            if slot < bins.missing:
-                placed.add(slot)
-                group.append(slot)
-        if group:
-            groups.append(group)
-    return groups + [[slot] for slot in range(bins.missing) if slot not in placed], apart

@@ -105,16 +105,19 @@ class Rows:
 
     def tabulate(self, codes: Codes, slots: int) -> Tally:
         """Count rows by slot and class. A code of -1 is the last slot."""
-        # Everything moves up a slot, which is cheaper than looking for the -1.
-        length = (slots + 1) * self.class_count
-        cells = codes.astype(code_type(length))
-        cells += 1
+        # Signed codes move up a slot, which is cheaper than looking for the -1.
+        shift = int(codes.dtype.kind == "i")
+        length = (slots + shift) * self.class_count
+        cells = codes.astype(code_type(length + 1))
+        if shift:
+            cells += 1
         cells *= self.class_count
         cells += self.classes
         sums = np.array([count_cells(cells, length, mass) for mass in self.masses])
-        layers = sums.reshape(len(sums), slots + 1, self.class_count)
-        layers[:, -1] += layers[:, 0]
-        return Tally(layers[:, 1:])
+        layers = sums.reshape(len(sums), -1, self.class_count)
+        if shift:
+            layers[:, -1] += layers[:, 0]
+        return Tally(layers[:, shift:])
 
 
 @dataclass(slots=True)

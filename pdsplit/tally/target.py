@@ -74,16 +74,17 @@ def choose_target(column: Column, dtype: Any, positive: Any) -> tuple[Target, li
             f"The target {name} has {len(slots):,} classes, and the limit is {MOST_CLASSES:,}. "
             "Group them, or name another column."
         )
-    if isinstance(bins, Intervals):
-        slots = [
-            slot for slot in slots if not bins.regular <= slot < bins.first_word
-        ]  # placeholders
+    ranges = isinstance(bins, Intervals) and len(bins.lone) < bins.regular
+    words = []
+    if ranges:  # an amount's placeholders and stray words are no amounts
+        words = [bins.label(slot) for slot in slots if slot >= getattr(bins, "first_word", 0)]
+        slots = [slot for slot in slots if slot < bins.regular]
     if not slots:
         raise ValueError(
             f"The target {name} has no values: every row is missing or has a weight of zero."
         )
     groups, notes = [[slot] for slot in slots], list[str]()
-    if 2 < len(slots) <= 12 and form_of(dtype) != "category":
+    if not ranges and 2 < len(slots) <= 12 and form_of(dtype) != "category":
         plain = _two_classes_in_disguise(column.name, column.binned, slots)
         asked = as_text(positive).strip().casefold() if pd.api.types.is_scalar(positive) else None
         # An event that was asked for by name is no stray.
@@ -98,9 +99,10 @@ def choose_target(column: Column, dtype: Any, positive: Any) -> tuple[Target, li
     )
     classes = _class_values(bins, slots, dtype)
 
-    ranges = isinstance(bins, Intervals) and len(bins.lone) < bins.regular
     if ranges:
         notes.append(f"is cut into {len(classes)} classes of about equal rows")
+    if words:
+        notes.append(f"is no number in the rows with {listing(words, 4)}, which are left out")
     if positive is not None:
         event = _find_class(positive, classes, [bins.label(slot) for slot in slots], name)
     elif len(classes) == 2:
@@ -118,11 +120,7 @@ def choose_target(column: Column, dtype: Any, positive: Any) -> tuple[Target, li
         class_of = np.where(class_of < 0, -1, class_of == event)
         other = classes[1 - event] if len(classes) == 2 else f"not {classes[event]}"
         classes = [other, classes[event]]
-    numeric = (
-        ranges
-        and column.kind == "number"
-        and not (isinstance(bins, Intervals) and bins.words.names)
-    )
+    numeric = ranges and column.kind == "number"
     return Target(column.name, bins, class_of.tolist(), classes, numeric), notes
 
 
@@ -135,8 +133,11 @@ def _two_classes_in_disguise(
     """
     rows = binned.tally.rows
     words = {slot: binned.bins.label(slot).casefold() for slot in slots}
-    junk = NUMBER_BLANKS - {"none"} | {str(name).strip().casefold()}.difference(*_SPELLINGS)
-    proper = [slot for slot in slots if words[slot] not in junk]
+    rare = [slot for slot in slots if rows[slot] <= rows.sum() / 30]
+    header = {slot for slot in rare if binned.bins.label(slot) == str(name).strip()}
+    proper = [
+        slot for slot in slots if slot not in header and words[slot] not in NUMBER_BLANKS - {"none"}
+    ]
     groups = [[slot for slot in proper if words[slot] in side] for side in _SPELLINGS]
     if not all(groups) or any(
         rows[slot] > 1 for slot in proper if slot not in groups[0] + groups[1]

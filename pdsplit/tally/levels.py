@@ -1,0 +1,107 @@
+"""Bin a column of levels, once they are counted."""
+
+import re
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any
+
+from pdsplit.binning.oddities import nearly_unique
+from pdsplit.messages import listing, quoted, unknown
+from pdsplit.reading.cells import as_text
+from pdsplit.reading.spelling import Spelling
+from pdsplit.tally.bins import Groups, group_levels
+from pdsplit.tally.column import Binned, Column
+from pdsplit.tally.fitting import fit_groups
+from pdsplit.tally.ordered import Role
+from pdsplit.tally.recipe import Recipe
+from pdsplit.tally.sums import MOST_CELLS, MOST_LEVELS, Levels, TooManyLevels
+
+
+def past_the_limit(name: Hashable, levels: TooManyLevels) -> Column:
+    """A column with too many levels to count."""
+    filled, nulls = levels.filled.rows.tolist()
+    about = f"About {float(f'{levels.estimate:.2g}'):,.0f} levels"
+    if nearly_unique(levels.estimate, filled, name):
+        flaw = "identifier", f"{about} in {filled:,.0f} rows: a key or free text."
+    else:
+        limits = f"{MOST_LEVELS:,} levels or {MOST_CELLS:,} levels times classes"
+        flaw = "unusable", f"{about}, past the limit of {limits}; group them first."
+    return Column(name, "category", None, nulls / (filled + nulls), flaw)
+
+
+def bin_levels(
+    name: Hashable,
+    levels: Levels,
+    spelling: Spelling,
+    recipe: Recipe,
+    role: Role,
+    known: Groups | None = None,
+) -> Column:
+    """A bin per level, or per group. `known` are the bins over all rows, if these are only some."""
+    if recipe.edges is not None and recipe.named:
+        raise ValueError(
+            f"{quoted(name)} holds levels, so its bins are groups of them, such as "
+            f"[[{listing(sorted(levels.texts)[:2])}], ...], and not edges."
+        )
+    bins, tally = group_levels(levels, spelling, known)
+    column = Column(name, "category", Binned(bins, tally))
+    filled = float(tally.layers[0, :-1].sum())
+    if role != "again" and nearly_unique(len(bins.names), filled, name):
+        reason = f"{len(bins.names):,} different values in {filled:,.0f} rows: a key or free text."
+        if all(
+            re.match(r"\W{0,3}[0-9]+[.,:/ -]", text)
+            for text in bins.names[:: len(bins.names) // 10 + 1]
+        ):
+            reason += " If they are amounts or dates, convert the column first."
+        column.flaw = "identifier", reason
+    elif len(bins.slots) > len(bins.names):
+        column.notes += _spelling_notes(bins)
+    if recipe.groups or recipe.special:
+        bins, slot_of = bins.merged(*_given_groups(name, bins, recipe, known or bins))
+        column.binned = Binned(bins, tally.merged(slot_of, bins.missing + 1))
+    fitted = recipe.fitted and not recipe.groups and not column.flaw
+    return _fit_levels(column, recipe) if fitted else column
+
+
+def _spelling_notes(bins: Groups) -> list[str]:
+    notes = []
+    others = {text: slot for text, slot in bins.slots.items() if text != bins.labels[slot]}
+    if blanks := [text for text, slot in others.items() if slot == bins.missing]:
+        notes.append(f"has {listing(blanks, 4)}, read as missing")
+    if folded := [text for text, slot in others.items() if slot < bins.missing]:
+        example = f"{quoted(folded[0])} counts as {quoted(bins.labels[others[folded[0]]])}"
+        notes.append(f"has spellings that differ only in case or spacing: {example}")
+    return notes
+
+
+def _given_groups(
+    name: Hashable, bins: Groups, recipe: Recipe, known: Groups
+) -> tuple[list[list[int]], list[int]]:
+    """The user's groups as slots, a bin for each level they left out, and the special slots."""
+
+    def slots_of(values: tuple[Any, ...]) -> list[int]:
+        return bins.slots_of([as_text(value) for value in values]).tolist()[:-1]  # type: ignore[no-any-return]
+
+    apart = sorted({slot for slot in slots_of(recipe.special) if slot < bins.missing})
+    placed, groups = set(apart), []
+    for given in recipe.groups or ():
+        group = []
+        for level, slot in zip(given, slots_of(given), strict=True):
+            if slot == bins.missing:
+                raise ValueError(f"Missing values keep their own bin: leave {quoted(level)} out.")
+            if recipe.named and known.slots_of([as_text(level)])[0] > known.missing:
+                raise unknown(f"level of {quoted(name)} is", level, bins.names)
+            if slot in placed:
+                raise ValueError(f"{quoted(level)} is in two bins of {quoted(name)}: keep one.")
+            if slot < bins.missing:
+                placed.add(slot)
+                group.append(slot)
+        if group:
+            groups.append(group)
+    return groups + [[slot] for slot in range(bins.missing) if slot not in placed], apart
+
+
+def _fit_levels(column: Column, recipe: Recipe) -> Column:
+    blind = column.require_bins()
+    assert isinstance(blind.bins, Groups)
+    return replace(column, binned=fit_groups(blind.bins, blind.tally, recipe), blind=blind)
