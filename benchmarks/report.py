@@ -24,6 +24,7 @@ def _beside_peers(title: str, frame: pd.DataFrame) -> None:
         "pdsplit": lambda: frame.split.report("y").table,
         "fastbinning": partial(peers.with_fastbinning, frame),
         "polars-ds": partial(peers.with_polars_ds, pl.from_pandas(frame)),
+        "polars-ds, with the conversion": lambda: peers.with_polars_ds(pl.from_pandas(frame)),
         "pandas": partial(peers.with_pandas, frame),
     }
     compare(f"{title}: {len(frame):,} rows, {frame.shape[1] - 1:,} features", calls)

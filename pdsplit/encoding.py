@@ -102,8 +102,9 @@ def _transform_arrow(data: Any, encodings: Sequence[Encoding]) -> Any:
         ("pyarrow", "RecordBatch"),
     )
     if not any(is_a(data, *kind) for kind in kinds):
+        kind_name = f"{type(data).__module__.partition('.')[0]} {type(data).__name__}"
         raise TypeError(
-            f"transform takes a pandas, Polars or Arrow frame, not a {type(data).__name__}. "
+            f"transform takes a pandas, Polars or Arrow frame, not a {kind_name}. "
             "To encode data where it lies, run report.to_sql(table, dialect) on your engine."
         )
     source = source_of(data)

@@ -36,7 +36,7 @@ class Meter:
             self._listen(self.label, self.done, self.total)
         elif self._bar is not None:
             self._bar.update(steps)
-        elif time.monotonic() - self._began > PATIENCE:
+        elif time.monotonic() - self._began > PATIENCE and self.done != self.total:
             from tqdm.auto import tqdm
 
             self._bar = tqdm(desc=self.label, total=self.total, initial=self.done, leave=False)

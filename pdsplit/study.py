@@ -100,7 +100,11 @@ class Study:
     def check_unchanged(self, columns: Iterable[Column]) -> None:
         """Count some columns again, and refuse to go on if the source no longer agrees."""
         source = self.require_source("Checking")
-        plans = {each.name: jobs.recount(each.binned) for each in columns if each.binned}
+        plans = {
+            each.name: jobs.recount(each.binned)
+            for each in columns
+            if each.binned and not each.flaw
+        }
         try:
             changed = [name for name, same in source.solve(plans, self.design).items() if not same]
         except (ValueError, IndexError) as error:

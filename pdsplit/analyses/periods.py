@@ -1,5 +1,6 @@
 """Count features period by period."""
 
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -20,6 +21,7 @@ from pdsplit.tally.design import Batch, Design
 from pdsplit.tally.recipe import Recipe
 
 MOST_PERIODS = 60
+_NUMBERED = re.compile(r"\D*([0-9]{4}\D+)?[0-9]+")
 _CALENDAR_PERIODS = 18
 _PERIOD_ROWS = 200  # wanted on average, as long as two periods remain
 
@@ -41,7 +43,7 @@ def find_periods(study: Study, by: Any) -> Periods:
         raise ValueError(
             f"by={quoted(name)} is the target or the weights. Name a date or a period."
         )
-    (column,) = replace(study, readings={}).count({name: Recipe(bins=2 * _CALENDAR_PERIODS)})
+    (column,) = replace(study, readings={}).count({name: Recipe(bins=MOST_PERIODS)})
     bins = column.require_bins().bins
     if isinstance(bins, Intervals) and isinstance(bins.scale, DateScale):
         plan = _plan_calendar(bins, bins.scale, study.rows)
@@ -57,7 +59,12 @@ def find_periods(study: Study, by: Any) -> Periods:
         )
     dtype = getattr(source.dtypes[name], "pyarrow_dtype", source.dtypes[name])
     ordered = not isinstance(bins, Groups) or bins.numbers or getattr(dtype, "ordered", False)
-    return Periods(name, bins, labels, bool(ordered))
+    # Labels such as 2024Q1 or "wave 2" differ only in their numbers, and are sorted by them.
+    numbered = (
+        all(map(_NUMBERED.fullmatch, labels))
+        and len({re.sub("[0-9]+", "", each) for each in labels}) == 1
+    )
+    return Periods(name, bins, labels, bool(ordered or numbered))
 
 
 def _plan_calendar(

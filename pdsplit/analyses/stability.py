@@ -14,7 +14,7 @@ from pdsplit.analyses.periods import Periods, count_by_period, find_periods
 from pdsplit.analyses.table import Analysis
 from pdsplit.arrays import Floats, ratio
 from pdsplit.measures import chance, pairs, scores
-from pdsplit.messages import quoted
+from pdsplit.messages import listing, quoted
 from pdsplit.progress import track
 from pdsplit.reading.cells import index_of
 from pdsplit.render import analyses
@@ -119,6 +119,11 @@ def _beside_the_report(
     """The report's counts as the first period, and the other data's as the second."""
     other.check_shape()
     design, name = study.design, study.target.name
+    if lacking := {design.weights, design.counts} - {None, *other.dtypes}:
+        raise ValueError(
+            f"The report is weighted by {listing(lacking)}, which the other data lacks. Add that "
+            "column, with 1 in every row if its rows count equally."
+        )
     for needed in (*(column.name for column in columns), *replace(design, target=None).columns):
         if needed not in other.dtypes:
             raise other.no_column(needed)

@@ -37,12 +37,13 @@ def shortest_decimal(low: float, high: float, near: float) -> float:
     # A step above the interval's width has at most one multiple inside, and the next has some.
     digits = -math.floor(math.log10(high - low))
     centre = low / 2 + high / 2
-    if digits <= -307:
+    if not -307 < digits < 323:
         return high
     if low < (edge := round(centre, digits - 1)) <= high:
         return edge + 0  # never -0.0
-    if low < (edge := round(high, digits - 1)) == high:
-        return edge + 0
+    # A gap of 0.1 can measure 0.0999..., with the coarser multiple at its very end.
+    if high - low > 9.9 * 10.0**-digits and round(high, digits - 1) == high:
+        return high + 0
     for point in (near, centre, high):
         if low < (edge := round(point, digits)) <= high:
             return edge + 0

@@ -20,6 +20,8 @@ _KEY_ENDINGS = {"id", "key", "uuid", "guid", "pk", "no", "nr", "number"}
 def placeholder_cells(spread: Spread, numbers: bool) -> list[int]:
     """The cells at one end that look like placeholders: repeated, and far from the rest."""
     last = len(spread) - 1
+    if last < _OTHER_VALUES or (spread.rows[0] < 2 and spread.rows[last] < 2):
+        return []
     low, high, rows = spread.low.item, spread.high.item, spread.rows.item
     for end, step in ((0, 1), (last, -1)):
         cells: list[int] = []

@@ -18,6 +18,7 @@ class Counts:
     def __init__(self, cells: Floats, squares: Floats | None = None) -> None:
         self.cells = cells
         self.squares = squares
+        self.measured: dict[object, Floats] = {}
         self.by_bin: Floats = cells.sum(axis=-1)
         self.by_class: Floats = cells.sum(axis=-2)
         self.total: Floats = self.by_bin.sum(axis=-1)

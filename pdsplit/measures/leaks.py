@@ -1,7 +1,5 @@
 """Signs that a feature is too good to be true."""
 
-from itertools import accumulate
-
 import numpy as np
 
 from pdsplit.arrays import Floats, ratio
@@ -19,12 +17,15 @@ _RARER = 0.55  # in a nearly balanced target, either class counts as the rarer
 def separating_edge(cells: Floats) -> int | None:
     """The edge between ordered bins that nearly separates two classes, if there is one."""
     # Plain Python, because this runs once per feature on a handful of bins.
-    others, events = (list(accumulate(column)) for column in cells.T.tolist())
-    if not (others[-1] and events[-1]):
-        return None
-    gaps = [abs(o / others[-1] - e / events[-1]) for o, e in zip(others, events, strict=True)]
-    widest = max(gaps)
-    return gaps.index(widest) if widest >= min(0.7, 0.9 - 1 / len(gaps)) and widest else None
+    others, events = cells.T.tolist()
+    all_others, all_events = sum(others), sum(events)
+    gap = widest = edge = 0
+    for place, (other, event) in enumerate(zip(others, events, strict=True)):
+        gap += other * all_events - event * all_others
+        if abs(gap) > widest:
+            widest, edge = abs(gap), place
+    enough = min(0.7, 0.9 - 1 / len(others)) * all_others * all_events
+    return edge if widest and widest >= enough else None
 
 
 def nearly_separated(cells: Floats) -> bool:

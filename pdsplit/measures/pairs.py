@@ -52,11 +52,19 @@ def redundancy(cells: Floats, down: Codes, across: Codes) -> Floats:
     """
     tops, lefts = down.cumsum() - down, across.cumsum() - across
     cells = cells.copy()
-    both_missing = np.ix_(tops + down - 1, lefts + across - 1)
-    shared_gaps, cells[both_missing] = cells[both_missing], 0
+    last_rows, last_columns = tops + down - 1, lefts + across - 1
 
     def by_pair(values: Floats) -> Floats:
         return np.add.reduceat(np.add.reduceat(values, lefts, axis=1), tops)
+
+    # Gaps that the two share are no redundancy, so those beyond what independent gaps would
+    # give are left out. Leaving out all of them would make independent gaps look related.
+    both_missing = np.ix_(last_rows, last_columns)
+    shared_gaps, cells[both_missing] = cells[both_missing], 0
+    only_first = np.add.reduceat(cells[last_rows], lefts, axis=1)
+    only_second = np.add.reduceat(cells[:, last_columns], tops)
+    neither = np.maximum(by_pair(cells) - only_first - only_second, 1e-9)
+    cells[both_missing] = np.minimum(shared_gaps, only_first * only_second / neither)
 
     by_row, by_column = np.add.reduceat(cells, lefts, axis=1), np.add.reduceat(cells, tops)
     rows = np.add.reduceat(by_row, tops)
@@ -72,7 +80,13 @@ def redundancy(cells: Floats, down: Codes, across: Codes) -> Floats:
     mean = by_row.repeat(across, axis=1) * column_shares
     dispersion = (1 - row_shares).repeat(across, axis=1) * (1 - column_shares)
     luck = ratio(by_pair(chance_divergence(mean, dispersion)), rows)
-    net, most = first + second - together - luck, np.minimum(first, second) - luck
+    # The most is what the coarser feature would score with a copy of itself.
+    freedom = (
+        np.add.reduceat(by_row > 0, tops, dtype=int) - 1,
+        np.add.reduceat(by_column > 0, lefts, axis=1, dtype=int) - 1,
+    )
+    own_luck = luck * ratio(np.minimum(*freedom).clip(0), np.maximum(*freedom).clip(0))
+    net, most = first + second - together - luck, np.minimum(first, second) - own_luck
     # The square root would blow up chance's own scatter, so within that the answer is 0.
     real = (net > 2 * np.sqrt(ratio(luck.clip(0), rows))) | (net > most - 1e-9)
     real &= most > 1e-9

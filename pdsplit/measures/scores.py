@@ -1,5 +1,8 @@
 """The measures. Each takes one table or a stack, and reads like its formula."""
 
+from collections.abc import Callable
+from functools import wraps
+
 import numpy as np
 from scipy.special import betaincinv, entr, xlogy
 
@@ -8,6 +11,18 @@ from pdsplit.measures.counts import Counts
 
 LN2 = float(np.log(2))
 EMPTY_CELL_SHARE = 0.01
+
+
+def _remembered(measure: Callable[[Counts], Floats]) -> Callable[[Counts], Floats]:
+    """Compute a measure once for each table, since several others are built on it."""
+
+    @wraps(measure)
+    def once(counts: Counts) -> Floats:
+        if measure not in counts.measured:
+            counts.measured[measure] = measure(counts)
+        return counts.measured[measure]
+
+    return once
 
 
 def entropy(shares: Floats) -> Floats:
@@ -29,12 +44,14 @@ def bin_gain(counts: Counts) -> Floats:
     return ratio(xlogy(counts.cells, surprise).sum(axis=-1), counts.total[..., None] * LN2)
 
 
+@_remembered
 def info_gain(counts: Counts) -> Floats:
     """Bits of the target's entropy that knowing the bin removes."""
     bits: Floats = np.maximum(bin_gain(counts).sum(axis=-1), 0.0)
     return bits
 
 
+@_remembered
 def split_info(counts: Counts) -> Floats:
     """Bits spent on telling the bins apart."""
     return entropy(counts.bin_shares)
@@ -45,6 +62,7 @@ def gain_ratio(counts: Counts) -> Floats:
     return ratio(info_gain(counts), split_info(counts))
 
 
+@_remembered
 def symmetric_uncertainty(counts: Counts) -> Floats:
     """Information gain over the mean of the two entropies."""
     return ratio(2 * info_gain(counts), split_info(counts) + entropy(counts.class_shares))
@@ -64,6 +82,7 @@ def gini_gain(counts: Counts) -> Floats:
     return gain
 
 
+@_remembered
 def chi2(counts: Counts) -> Floats:
     """Pearson's statistic, on effective rows."""
     statistic: Floats = (counts.effective.residuals**2).sum(axis=(-2, -1))
@@ -122,6 +141,7 @@ def iv(counts: Counts) -> Floats:
     return value
 
 
+@_remembered
 def ks(counts: Counts) -> Floats:
     """The widest gap between the classes' cumulative shares, with bins ordered by rate."""
     gap: Floats = np.abs(counts.within_class[..., 1] - counts.within_class[..., 0]).sum(axis=-1)

@@ -99,9 +99,12 @@ def _distinct_in_arrow(chunks: Any) -> tuple[Codes, list[str]]:
         return np.full(len(encoded), -1), []
     if encoded.dictionary.null_count:
         encoded = encoded.dictionary_decode().dictionary_encode()
-    indices, cells = encoded.indices, encoded.dictionary.to_pylist()
+    indices, cells = encoded.indices, encoded.dictionary
+    is_text = "string" in str(cells.type)
     codes = (indices.cast("int32").fill_null(-1) if indices.null_count else indices).to_numpy()
-    return codes, cells if "string" in str(encoded.dictionary.type) else list(map(as_text, cells))
+    if is_text:
+        return codes, cells.to_numpy(zero_copy_only=False).tolist()
+    return codes, list(map(as_text, cells.to_pylist()))
 
 
 def as_text(cell: object) -> str:

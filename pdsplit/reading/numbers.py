@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterable
 
 _CURRENCIES = "USD EUR GBP CHF JPY CNY INR CAD AUD NZD SEK NOK DKK PLN CZK BRL MXN ZAR HKD SGD KRW"
 _UNIT = rf"(?:[A-Z]{{0,2}}[$€£¥₹₩₽₺₪฿]|{_CURRENCIES.replace(' ', '|')}|kr\.?|zł|%)"
@@ -13,6 +12,9 @@ _DRESSED = re.compile(
     rf"\)?\s*{_UNIT}?\)?(?P<last>-)?"
 )
 _PLAIN = re.compile(r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|(?i:inf|infinity))")
+_USUAL = re.compile(
+    r"[$€£]?((?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?)%?"
+)  # a short cut
 _MONEY = re.compile(_UNIT.replace("|%", ""))
 _ZERO_PADDED = re.compile(r"0[0-9]+")
 _LONGEST = 64  # characters; longer text is no number, and need not be searched
@@ -42,6 +44,8 @@ def parse_number(text: str, mark: str) -> float:
         return math.nan
     if (mark == "." or "." not in text) and _PLAIN.fullmatch(text):
         return float(text)
+    if mark == "." and (usual := _USUAL.fullmatch(text)):
+        return float(usual[1].replace(",", ""))
     if not (dressed := _DRESSED.fullmatch(text)) or text.count("(") != text.count(")"):
         return math.nan
     digits = dressed["digits"]
@@ -54,10 +58,14 @@ def parse_number(text: str, mark: str) -> float:
     return size if signs <= {None, "+"} else -size
 
 
-def decimal_mark(texts: Iterable[str]) -> tuple[str, str | None]:
+def decimal_mark(texts: list[str]) -> tuple[str, str | None]:
     """The column's decimal mark, and an example if nothing in the column settles it."""
     votes, doubtful = dict.fromkeys(_GRAMMARS, 0), []
+    # Only a last separator that is a comma can make a decimal comma, short of "1.200.000".
+    contested = any(text.rfind(",") > text.rfind(".") or text.count(".") > 1 for text in texts)
     for text in texts:
+        if votes["."] and not contested:
+            break
         if ("," in text or "." in text) and (
             dressed := _DRESSED.fullmatch(text.strip()[:_LONGEST])
         ):

@@ -17,6 +17,9 @@ from pdsplit.reading.dates import USUAL_PIVOT, microseconds, parse_dates
 from pdsplit.reading.numbers import parse_number
 
 EXACT_INTEGERS = 2**53
+_FLOAT64 = np.dtype(float)
+# Some engines have an endless date, which no calendar can print.
+_CALENDAR = np.array(["0001-01-02", "9999-12-31"], "M8[us]").astype(float)
 _CLOCK_STEPS = (86_400e6, 3_600e6, 60e6, 1e6)  # a day, an hour, a minute and a second
 
 
@@ -82,6 +85,8 @@ class NumberScale(Scale):
             billions, rest = np.divmod(whole, 10**9)
             near = (billions.astype(float) - self.origin // 10**9) * 1e9 + rest
             return np.where(pd.isna(values), np.nan, near)
+        if values.dtype is _FLOAT64 and values.flags.c_contiguous and not self.origin:
+            return values  # type: ignore[no-any-return]
         if getattr(values.dtype, "type", None) is Decimal:
             # By way of text, since Arrow's own cast can miss the nearest float.
             values = values.__arrow_array__().cast("string").cast("float64").to_numpy()
@@ -163,7 +168,8 @@ class DateScale(Scale):
             times = times.tz_localize(self.zone, ambiguous=earlier, nonexistent="shift_forward")
         if times.tz is not None:
             times = times.tz_convert(None) if self.zone else times.tz_localize(None)
-        return microseconds(times.to_numpy())
+        points: Floats = microseconds(times.to_numpy()).clip(*_CALENDAR)
+        return points
 
     def parse(self, texts: list[str]) -> Floats:
         return parse_dates(texts, self.day_first, self.pivot)

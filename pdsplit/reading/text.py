@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import filterfalse
+from itertools import filterfalse, islice
 
 import numpy as np
 
@@ -100,23 +100,23 @@ def plainly_written(texts: list[str], scale: Scale) -> bool:
     """Whether a database's plain cast reads every value as the scale does."""
     if scale.form not in CASTABLE or getattr(scale, "decimal_mark", ".") != ".":
         return False
-    others = list(filterfalse(re.compile(CASTABLE[scale.form]).fullmatch, map(str.strip, texts)))
+    odd = filterfalse(re.compile(CASTABLE[scale.form]).fullmatch, map(str.strip, texts))
+    others = list(islice(odd, 10 * MOST_STRAYS + 1))
     return len(others) <= 10 * MOST_STRAYS and bool(np.isnan(scale.parse(others)).all())
 
 
 def _mostly(texts: list[str], readable: Callable[[str], bool]) -> bool:
     """Whether the texts that are not readable are few enough to be stray words."""
     allowed = min(max(_FEW_STRAYS, len(texts) // 20), MOST_STRAYS)
+    unread = filterfalse(readable, texts)
     strays: set[str | None] = set()
-    read = 0
-    for text in texts:
-        if readable(text):
-            read += 1
-        else:
-            strays.update(filter(None, _STRAYS.keys([text])))
-            if len(strays) > allowed:
-                return False
-    return read > len(strays)
+    count = 0
+    while words := list(islice(unread, allowed + 1)):
+        count += len(words)
+        strays.update(filter(None, _STRAYS.keys(words)))
+        if len(strays) > allowed:
+            return False
+    return len(texts) - count > len(strays)
 
 
 def _number_scale(texts: list[str], mark: str) -> NumberScale:

@@ -20,6 +20,10 @@ BATCH_ROWS = 1 << 20
 _BATCH_CELLS = 1 << 23  # where all of a batch's columns are in memory together
 _READ_ROWS = 1 << 16
 
+pa.array(
+    pd.PeriodIndex([], freq="D").array
+)  # makes pandas register its types, before any file is opened
+
 
 def plain_type(kind: pa.DataType) -> pa.DataType:
     """The nearest type that pandas can hold."""
@@ -30,19 +34,46 @@ def plain_type(kind: pa.DataType) -> pa.DataType:
     return {"string_view": pa.large_string(), "binary_view": pa.large_binary()}.get(str(kind), kind)
 
 
+def _extension(kind: pa.DataType) -> Any:
+    """The extension type of a column or of its dictionary, if there is one."""
+    inner = kind.value_type if pa.types.is_dictionary(kind) else kind
+    return inner if isinstance(inner, pa.BaseExtensionType) else None
+
+
+def _dtype(kind: pa.DataType) -> Any:
+    return (
+        _from_extension(pa.nulls(0, kind)).dtype
+        if _extension(kind)
+        else pd.ArrowDtype(plain_type(kind))
+    )
+
+
+def _from_extension(column: Any) -> Values:
+    """Pandas' own periods and intervals come back as such, and the rest as what they store."""
+    column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    if pa.types.is_dictionary(column.type):
+        codes = column.indices.cast("int32").fill_null(-1).to_numpy()
+        return pd.Categorical.from_codes(
+            codes, pd.Index(_from_extension(column.dictionary)), column.type.ordered
+        )
+    if column.type.extension_name.startswith("pandas."):
+        return column.type.to_pandas_dtype().__from_arrow__(column)
+    return values_of(column.storage)
+
+
 def dtypes_of(schema: pa.Schema) -> dict[Hashable, Any]:
     """Each column's dtype. A saved pandas index is no column."""
     if repeated := {name for name in schema.names if len(schema.get_all_field_indices(name)) > 1}:
         raise ValueError(f"Several columns are named {listing(repeated)}. Rename them first.")
     index = (schema.pandas_metadata or {}).get("index_columns", [])
-    return {
-        each.name: pd.ArrowDtype(plain_type(each.type)) for each in schema if each.name not in index
-    }
+    return {each.name: _dtype(each.type) for each in schema if each.name not in index}
 
 
 def values_of(column: Any) -> Values:
     """An Arrow column as the kernel takes it, without a copy where possible."""
     kind = column.type
+    if _extension(kind):
+        return _from_extension(column)
     if pa.types.is_floating(kind) or (pa.types.is_integer(kind) and not column.null_count):
         return column.to_numpy(zero_copy_only=False)
     if pa.types.is_interval(kind):
@@ -145,10 +176,21 @@ def _check_columns(dataset: Any, columns: list[str]) -> None:
 def from_polars(frame: Any) -> StreamSource:
     """A Polars frame or lazy frame."""
     polars = sys.modules["polars"]
+    # Arrow has no 128-bit integers, and would read an object's address.
+    stand_ins = {
+        "Int128": polars.Decimal(38, 0),
+        "UInt128": polars.Decimal(38, 0),
+        "Object": polars.List(polars.Null),
+    }
+    schema = {
+        name: stand_ins.get(str(dtype), dtype) for name, dtype in frame.collect_schema().items()
+    }
     oldest = polars.CompatLevel.oldest()
 
     def read(columns: list[str]) -> Iterable[Any]:
-        chosen = frame.select(polars.selectors.by_name(columns))
+        chosen = frame.select(polars.selectors.by_name(columns)).cast(
+            {name: schema[name] for name in columns}
+        )
         lazy = isinstance(chosen, polars.LazyFrame)
         pieces = (
             chosen.collect_batches(chunk_size=_READ_ROWS)
@@ -157,8 +199,7 @@ def from_polars(frame: Any) -> StreamSource:
         )
         return (piece.to_arrow(compat_level=oldest) for piece in pieces)
 
-    empty = polars.DataFrame(schema=frame.collect_schema())
-    return StreamSource(empty.to_arrow(compat_level=oldest).schema, read)
+    return StreamSource(polars.DataFrame(schema=schema).to_arrow(compat_level=oldest).schema, read)
 
 
 def from_duckdb(relation: Any) -> StreamSource:

@@ -1,6 +1,7 @@
 """A Parquet file or folder, read one column of a few row groups at a time."""
 
 import os
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -76,6 +77,8 @@ class ParquetSource(BatchedSource):
                 with _reading(file.path):
                     table = pieces or reader.read_row_groups(groups, [name], use_threads=False)
                     values, kind = table.column(name), self._schema.field(name).type
+                    if values.null_count == rows and not pa.types.is_dictionary(values.type):
+                        return pa.nulls(rows, kind)
                     as_it_is = pa.types.is_dictionary(values.type) or pa.types.is_dictionary(kind)
                     return values if as_it_is else values.cast(kind, safe=False)
 
@@ -103,18 +106,21 @@ def _reading(path: str) -> Iterator[None]:
     try:
         yield
     except (pa.ArrowException, OSError) as error:
-        raise ValueError(f"{path} is damaged, or is not Parquet: {error}") from error
+        raise ValueError(
+            f"{path} could not be read. It may be damaged, or not Parquet: {error}"
+        ) from error
 
 
 def _common_schema(files: list[Any]) -> pa.Schema:
     """Parts may differ as pandas' do, such as integers here and floats or only nulls there."""
-    common = None
     for file in files:
         with _reading(file.path):
-            schema = file.physical_schema
-        common = schema if common is None else common
-        if schema.equals(common):
-            continue
+            file.ensure_complete_metadata()
+    if all(file.physical_schema.equals(files[0].physical_schema) for file in files):
+        return files[0].physical_schema
+    common = _without_empty_types(files[0])
+    for file in files[1:]:
+        schema = _without_empty_types(file)
         if odd := set(arrow.dtypes_of(schema)) ^ set(arrow.dtypes_of(common)):
             raise ValueError(
                 f"The parts' schemas disagree: only one of {files[0].path} and "
@@ -133,6 +139,19 @@ def _common_schema(files: list[Any]) -> pa.Schema:
                 ) from None
             common = common.set(place, both.field(0))
     return common
+
+
+def _without_empty_types(file: Any) -> pa.Schema:
+    """A column of only nulls says nothing about its type: pandas may have made it floats."""
+    groups = [file.metadata.row_group(group) for group in range(file.metadata.num_row_groups)]
+    nulls: Counter[str] = Counter()
+    for chunk in (group.column(place) for group in groups for place in range(group.num_columns)):
+        nulls[chunk.path_in_schema] += (chunk.statistics and chunk.statistics.null_count) or 0
+    schema, rows = file.physical_schema, file.metadata.num_rows
+    fields = (
+        pa.field(each.name, pa.null()) if nulls[each.name] == rows else each for each in schema
+    )
+    return pa.schema(fields, schema.metadata)
 
 
 def _runs(metadata: Any) -> Iterator[list[int]]:

@@ -23,6 +23,7 @@ from pdsplit.reading.text import points_of
 from pdsplit.tally.sums import Levels, Tally
 
 USUAL_SPACES = " \t\n\r\xa0"
+_DIGITS = re.compile("([0-9]{1,18})")
 _NAMED_MEMBERS = 4
 _NATURAL_ORDER = 1000  # levels; more are sorted as plain text
 
@@ -162,7 +163,7 @@ def group_levels(
 
 def _natural(text: str) -> tuple[list[Any], str]:
     """A sort key that puts "band 2" before "band 10"."""
-    parts: list[Any] = re.split(r"([0-9]{1,18})", text)
+    parts: list[Any] = _DIGITS.split(text)
     parts[1::2] = map(int, parts[1::2])
     return parts, text
 

@@ -16,6 +16,8 @@ from pdsplit.tally.ordered import Role
 from pdsplit.tally.recipe import Recipe
 from pdsplit.tally.sums import MOST_CELLS, MOST_LEVELS, Levels, TooManyLevels
 
+_CLEANED_KEYS = 50_000
+
 
 def past_the_limit(name: Hashable, levels: TooManyLevels) -> Column:
     """A column with too many levels to count."""
@@ -43,9 +45,15 @@ def bin_levels(
             f"{quoted(name)} holds levels, so its bins are groups of them, such as "
             f"[[{listing(sorted(levels.texts)[:2])}], ...], and not edges."
         )
-    bins, tally = group_levels(levels, spelling, known)
+    filled = float(levels.tally.layers[0, :-1].sum())
+    plain_key = len(levels.texts) > _CLEANED_KEYS and not (recipe.groups or recipe.special)
+    if plain_key and role != "again" and nearly_unique(len(levels.texts), filled, name):
+        # Cleaning and sorting so many keys would take seconds, and nothing is ever mapped by them.
+        bins, tally = Groups(Spelling("exact"), levels.texts, {}), levels.tally
+    else:
+        bins, tally = group_levels(levels, spelling, known)
+        filled = float(tally.layers[0, :-1].sum())
     column = Column(name, "category", Binned(bins, tally))
-    filled = float(tally.layers[0, :-1].sum())
     if role != "again" and nearly_unique(len(bins.names), filled, name):
         reason = f"{len(bins.names):,} different values in {filled:,.0f} rows: a key or free text."
         if all(

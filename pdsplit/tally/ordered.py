@@ -116,9 +116,9 @@ def _settle(
 def _threshold_leak(bins: Intervals, binned: Binned, spread: Spread) -> Plan[float]:
     """Ten bins can hide a leak, so where they nearly separate the classes, try every cut."""
     cells = binned.tally.cells[: bins.regular]
-    cuts = spread.low[1:]
     if not bins.edges or not 2 <= cells.shape[1] <= MOST_TARGET_VALUES:
         return 0.0
+    cuts = spread.low[1:]
     if cells.shape[1] == 2:
         if (edge := leaks.separating_edge(cells)) is None:
             return 0.0
@@ -134,6 +134,8 @@ def _threshold_leak(bins: Intervals, binned: Binned, spread: Spread) -> Plan[flo
 
 def _special_points(scale: Scale, recipe: Recipe) -> list[float]:
     """The special values that lie on this scale. Others are words, or meant for other columns."""
+    if not recipe.special:
+        return []
     points = (scale.point(value) for value in recipe.special)
     return sorted({point for point in points if not math.isnan(point)})
 

@@ -99,3 +99,15 @@ def test_an_analysis_needs_its_source_unchanged(call):
     loans["age"] += 1
     with pytest.raises(ValueError, match="has changed"):
         getattr(report, call)()
+
+
+@pytest.mark.parametrize("missing", [0.3, 0.9])
+def test_independent_gaps_are_no_redundancy(missing, rng):
+    x, other = np.where(rng.random((2, 5000)) < missing, np.nan, rng.normal(size=(2, 5000)))
+    assert redundancy_of(x, other) < 0.15
+
+
+def test_a_near_id_does_not_displace_what_it_contains(read):
+    assert "Pclass" in read("titanic").split.report(
+        "Survived", features=["Ticket", "Pclass"]
+    ).select(max_redundancy=0.7)

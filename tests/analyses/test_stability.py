@@ -101,3 +101,10 @@ def test_steady_data_is_rarely_called_unstable(rows, how):
 def test_bad_arguments(arguments, message):
     with pytest.raises((ValueError, TypeError), match=message):
         datasets.loans(500).split.report().stability(**arguments)
+
+
+def test_quarters_written_as_text_are_in_order(rng):
+    quarter, x = np.arange(4000) // 500, rng.normal(size=4000)
+    frame = pd.DataFrame({"x": x, "t": [f"{2023 + each // 4}Q{each % 4 + 1}" for each in quarter]})
+    grown = frame.split.report(1.5 * x * (quarter >= 2) > rng.logistic(size=4000))
+    assert grown.stability(by="t").loc["x", "verdict"] == "stable"

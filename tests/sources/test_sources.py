@@ -81,11 +81,12 @@ def test_hive_partitions_and_a_saved_index(tmp_path):
 def test_parts_as_pandas_writes_them(tmp_path):
     parts = [
         pd.DataFrame({"n": [1, 2], "t": [None, None], "y": [0, 1]}),
+        pd.DataFrame({"n": [1, 2], "t": [np.nan] * 2, "y": [0, 1]}),
         pd.DataFrame({"n": [2.5, None], "t": ["u", "v"], "y": [1, 1]}),
     ]
     for number, part in enumerate(parts):
         part.to_parquet(tmp_path / f"{number}.parquet")
-    whole = pd.DataFrame({"n": [1, 2, 2.5, None], "t": [None, None, "u", "v"], "y": [0, 1, 1, 1]})
+    whole = pd.concat(part.astype({"t": object}) for part in parts)
     assert_same_report(pdsplit.report(tmp_path), whole.split.report())
 
 
@@ -135,7 +136,7 @@ def test_an_id_is_recognised_from_a_bounded_sample(folder, monkeypatch):
     [
         ({"x": ["a", "b"], "y": [0, 1]}, 'schemas disagree: "x" is (large_)?string in .*1.parquet'),
         ({"z": [1, 2], "y": [0, 1]}, "schemas disagree.*1.parquet"),
-        (None, "1.parquet is damaged"),
+        (None, "1.parquet could not be read"),
     ],
 )
 def test_a_bad_part_is_named(second, message, tmp_path):
@@ -158,7 +159,7 @@ def test_damage_inside_a_file(tmp_path, rng):
     )
     content = path.read_bytes()
     path.write_bytes(content[:2000] + bytes(100) + content[2100:])
-    with pytest.raises(ValueError, match=r"data\.parquet is damaged"):
+    with pytest.raises(ValueError, match=r"data\.parquet could not be read"):
         pdsplit.report(path, "y")
 
 
@@ -217,3 +218,41 @@ def test_transform_returns_the_callers_kind(kind, to, whole, frame):
 def test_transform_sends_an_engine_to_sql(folder, frame):
     with pytest.raises(TypeError, match="to_sql"):
         frame.split.report("y").transform(in_duckdb(folder))
+
+
+def test_pandas_own_types_in_arrow(tmp_path):
+    k = np.arange(90) % 3
+    frame = pd.DataFrame(
+        {
+            "month": pd.period_range("2020-01", periods=3, freq="M")[k],
+            "span": pd.interval_range(0, 3)[k],
+            "y": k > 0,
+        }
+    )
+    frame.to_parquet(tmp_path / "own.parquet")
+    assert_same_report(pdsplit.report(tmp_path), frame.split.report())
+    frame.insert(0, "cut", pd.cut(k, 2))
+    assert_same_report(pdsplit.report(pa.table(frame)), frame.split.report())
+
+
+def test_odd_types_in_polars_and_arrow():
+    k = np.arange(90) % 3
+    frame = pl.DataFrame(
+        {
+            "wide": pl.Series(k).cast(pl.Int128),
+            "object": pl.Series(list(k), dtype=pl.Object),
+            "y": k > 0,
+        }
+    )
+    assert pdsplit.report(frame).table["bins"].to_dict() == {"wide": 3, "object": 0}
+    uuids = pa.array([bytes([each] * 16) for each in k], pa.uuid())
+    assert pdsplit.report(pa.table({"uuid": uuids, "y": k > 0})).table.loc["uuid", "bins"] == 3
+
+
+@pytest.mark.parametrize("kind", ["date", "timestamp"])
+def test_an_endless_date(kind):
+    days = f"CASE WHEN i < 9 THEN 'infinity' ELSE DATE '2020-01-01' + i::INT END::{kind}"
+    report = pdsplit.report(
+        duckdb.connect().sql(f"SELECT {days} AS x, i % 2 AS y FROM range(99) t(i)")
+    )
+    assert report["x"].table.loc["9999-12-31", "rows"] == 9
