@@ -190,9 +190,14 @@ class DateScale(Scale):
     def round(self, low: float, high: float, near: float) -> float:
         offset = self._offset(near)
         clock = np.datetime64(int(near + offset), "us")
-        for unit in "YM":
+        for unit in ("Y", "M"):
             start = clock.astype(f"M8[{unit}]")
-            for begins in np.array([start, start + 1]).astype("M8[us]").astype(float).tolist():
+            for begins in (
+                np.array([start, start + np.timedelta64(1, unit)])
+                .astype("M8[us]")
+                .astype(float)
+                .tolist()
+            ):
                 if low < (point := begins - self._offset(begins - offset)) <= high:
                     return float(point)
         return math.ceil(_round_clock(low + offset, high + offset, near + offset)) - offset
