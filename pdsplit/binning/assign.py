@@ -50,7 +50,7 @@ def _finder(cuts: Floats, rows: int) -> Callable[[Floats], Codes]:
     in_cell = np.bincount(grid.cells(cuts), minlength=grid.length)
     if (steps := int(in_cell.max())) > _EDGES_IN_A_CELL:
         return search
-    below, padded = in_cell.cumsum() - in_cell, np.append(cuts, np.nan).astype(cuts.dtype)
+    below, padded = in_cell.cumsum() - in_cell, np.append(cuts, cuts.dtype.type(np.nan))
     if grid.zero:  # -0.0 is not below an edge at 0
         steps = max(steps, int(in_cell[grid.zero - 1 : grid.zero + 1].sum()))
 

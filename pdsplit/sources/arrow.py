@@ -41,11 +41,11 @@ def _extension(kind: pa.DataType) -> Any:
 
 
 def _dtype(kind: pa.DataType) -> Any:
-    return (
-        _from_extension(pa.nulls(0, kind)).dtype
-        if _extension(kind)
-        else pd.ArrowDtype(plain_type(kind))
-    )
+    if not (extension := _extension(kind)):
+        return pd.ArrowDtype(plain_type(kind))
+    if pa.types.is_dictionary(kind):
+        return pd.CategoricalDtype([], kind.ordered)
+    return _from_extension(extension.wrap_array(pa.array([], extension.storage_type))).dtype
 
 
 def _from_extension(column: Any) -> Values:
