@@ -13,12 +13,6 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 
-def pytest_collectstart(collector):
-    if hasattr(collector, "skip_compare"):
-        # A drawing depends on the machine's fonts. The chart's spec beside it is compared.
-        collector.skip_compare += ("image/svg+xml",)
-
-
 @pytest.fixture(autouse=True)
 def _names_for_examples(doctest_namespace):
     doctest_namespace.update(pdsplit=pdsplit, datasets=pdsplit.datasets)

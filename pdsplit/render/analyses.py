@@ -112,7 +112,7 @@ def heat_map(table: pd.DataFrame) -> Spec:
     ]
     middles, height = (np.arange(len(names)) + 0.5) * step, len(names) * step
     short = [marks.fit(name, 140) for name in names]
-    title = "redundancy, from 0 (pale) to 1" + (
+    title = "redundancy, from 0 (faint) to 1" + (
         f": the {len(names)} most redundant of {len(table):,}" if len(names) < len(table) else ""
     )
     layers = [
@@ -269,7 +269,7 @@ def history_chart(
         }
         for group, fill in zip(shown, marks.CLASS_COLOURS, strict=False)
         for period, x in enumerate(xs)
-        if counts.by_bin[period, group]
+        if counts.by_bin[period, group] or not counts.binary
     ]
     heights = [0.0, *(point["value"] for point in points)]
     axis = {"tickCount": 4, "grid": False, "orient": "left", "offset": -46, "labelFlush": True}

@@ -59,8 +59,13 @@ def _offline_chart() -> Any:
         """Altair's own display loads scripts from the web. This one does not."""
 
         def _repr_mimebundle_(self, *_: Any, **__: Any) -> Any:
+            import vl_convert
+
             spec = self.to_dict()
             del spec["$schema"]
-            return {_VEGA_LITE: spec, "image/svg+xml": as_svg(spec), "text/plain": "alt.LayerChart"}
+            # The picture is for an untrusted notebook or GitHub, which run no Vega.
+            picture = base64.b64encode(vl_convert.vegalite_to_png(spec, scale=1.5)).decode()
+            bundle = {_VEGA_LITE: spec, "image/png": picture, "text/plain": "alt.LayerChart"}
+            return bundle, {"image/png": {"width": spec.get("width")}}
 
     return OfflineChart
