@@ -11,6 +11,7 @@ import polars as pl
 import pdsplit
 from benchmarks import frames, peers
 from benchmarks.timing import best_times, compare, peak_bytes
+from pdsplit.render import drawing
 from pdsplit.sklearn import FeatureScreener, WoEEncoder
 from pdsplit.tally.recipe import METHODS
 
@@ -125,7 +126,7 @@ def _calls_on(loans: pd.DataFrame) -> None:
             "stability": partial(report.stability, by="issued"),
             "importance": report.importance,
             "chart": lambda: report.chart().to_dict(),
-            "to_html": partial(report.to_html, f"{folder}/report.html"),
+            "to_html": lambda: (drawing._drawn.cache_clear(), report.to_html(f"{folder}/r.html")),
             "to_excel": partial(report.to_excel, f"{folder}/report.xlsx"),
             "to_json": partial(report.to_json, saved),
             "load": partial(pdsplit.load, saved),

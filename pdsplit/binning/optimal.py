@@ -4,7 +4,7 @@ A partition is a path through the boundaries 0..n, and a step from i to j is one
 only relates a step to the one before, so the state is the last step, and the phase of the trend.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -62,9 +62,9 @@ def optimal_cuts(problem: Problem, monotone: str | None) -> list[int]:
     )
     if len(tried) <= last and few_rows:
         greedy = greedy_cuts(problem.cells, 2 * problem.bins, "gini_gain", problem.least)
-        tried = np.union1d(tried, np.array(greedy, int))
+        tried = _union(tried.tolist(), greedy)
     elif isotonic:
-        tried = np.union1d(tried, _isotonic_steps(problem))
+        tried = _union(tried.tolist(), _isotonic_steps(problem).tolist())
     shapes = ["up", "down", "peak", "valley"] if monotone == "auto" else [monotone or "any"]
     paths = _Paths(problem, tried, shapes)
     shape = _choose_shape(paths.best, problem.whole) if monotone == "auto" else shapes[0]
@@ -77,7 +77,7 @@ def optimal_cuts(problem: Problem, monotone: str | None) -> list[int]:
         nearby = (
             range(low, high + 1, step) for (low, high), step in zip(reach, steps, strict=True)
         )
-        tried = np.array(sorted({0, last, *cuts}.union(*nearby)))
+        tried = _union([0, last], cuts, *nearby)
         cuts = _Paths(problem, tried, _SHAPES[shape][1]).cuts(shape)
         if max(steps, default=1) == 1:
             break
@@ -88,9 +88,14 @@ def _spread_over(below: Floats, room: int, least: float) -> Codes:
     """Every boundary if there is room, else some at equal rows, and the first and last allowed."""
     if len(below) <= room + 1:
         return np.arange(len(below))
-    even = below.searchsorted(np.linspace(0, below[-1], room)[1:-1] * (1 - 1e-9))
-    ends = below.searchsorted([least, below[-1] - least]) - [0, 1]
-    return np.unique(np.concatenate([[0, len(below) - 1], even, ends.clip(0, len(below) - 1)]))
+    total, last = below.item(-1), len(below) - 1
+    even = below.searchsorted(np.arange(1, room - 1) * (total * (1 - 1e-9) / (room - 1)))
+    lowest, past_highest = below.searchsorted([least, total - least]).tolist()
+    return _union(even.tolist(), [0, min(lowest, last), max(past_highest - 1, 0), last])
+
+
+def _union(*boundaries: Iterable[int]) -> Codes:
+    return np.array(sorted(set().union(*boundaries)))
 
 
 def _isotonic_steps(problem: Problem) -> Codes:

@@ -16,7 +16,8 @@ EVERY_GROUPING = 12  # levels; up to here all two-way groupings are tried
 
 def first_best(values: Floats) -> int:
     """The first of the highest values, whatever their last digits."""
-    return int((values >= values.max() - 1e-11 * abs(values.max())).argmax())
+    highest = float(values.max())
+    return int((values >= highest - 1e-11 * abs(highest)).argmax())
 
 
 def best_cut(cells: Floats, criterion: str) -> int:

@@ -22,7 +22,7 @@ from pdsplit.tally.jobs import Plan
 from pdsplit.tally.recipe import Recipe
 from pdsplit.tally.sums import Tally
 
-_FINE_BINS = 600  # for "optimal", on a column of too many values to list
+_FINE_BINS = 400  # for "optimal", on a column of too many values to list
 _MANY_LEVELS = 20
 
 
@@ -75,10 +75,10 @@ def plan_fitted(blind: Intervals, spread: Spread, recipe: Recipe) -> Plan[tuple[
         wanted = EXACT_VALUES
         if recipe.method == "optimal":
             wanted = max(
-                _FINE_BINS * (1 if spread.rows.sum() >= FEW_ROWS else 4), 4 * (recipe.bins or 0)
+                _FINE_BINS * (1 if spread.rows.sum() >= FEW_ROWS else 6), 4 * (recipe.bins or 0)
             )
         edges = sorted({*fine_edges(spread, wanted, scale.round, scale.round_near), *blind.edges})
-        lone = lone_values(spread, edges)
+        lone = lone_values(spread, edges, scale.precision)
         values = np.full(len(edges) + 1, np.nan)
         values[list(lone)] = list(lone.values())
     fine = yield from jobs.plan_count(replace(blind, edges=edges))
@@ -95,7 +95,9 @@ def plan_fitted(blind: Intervals, spread: Spread, recipe: Recipe) -> Plan[tuple[
     apart = values[aside].tolist()
     ordinary = spread[~np.isin(spread.low, apart)] if apart else spread
     specials = sorted([*blind.specials, *apart])
-    fitted = replace(blind, edges=chosen, lone=lone_values(ordinary, chosen), specials=specials)
+    fitted = replace(
+        blind, edges=chosen, lone=lone_values(ordinary, chosen, scale.precision), specials=specials
+    )
 
     # Any point of a fine bin tells which coarser bin it lies in.
     points = np.where(np.isnan(values), [-np.inf, *edges], values)

@@ -59,11 +59,13 @@ def plan_ordered(
     lone = {}
     if edges is None:
         edges = BLIND_METHODS["quantile" if fitted else recipe.method](spread, wanted, scale.round)
-        lone = lone_values(spread, edges)
+        lone = lone_values(spread, edges, scale.precision)
     bins = Intervals(scale, edges, lone, sorted([*specials, *placeholders]), words)
     column = Column(name, "number" if scale.form == "number" else "date", None)
     if fitted:
-        finer, _ = yield from _settle(spread, scale, specials, _SPIKE_BINS, False)
+        finer = spread
+        if spread.rows.max(initial=0) * 2 * _SPIKE_BINS > spread.rows.sum():
+            finer, _ = yield from _settle(spread, scale, specials, _SPIKE_BINS, False)
         column.blind, column.binned = yield from plan_fitted(bins, finer, recipe)
     else:
         column.binned = yield from jobs.plan_count(bins)

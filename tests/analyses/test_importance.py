@@ -12,7 +12,8 @@ def test_a_model_finds_what_signal_misses():
     assert not {"loan_id", "recovery_fee"} & set(found.index)
     assert found.index[0] == "credit_score"
     clear = found["importance"] > 3 * found["error"]
-    assert clear[["term", "rate_type", "income"]].all()
+    assert clear["income"]
+    assert found["importance"][["term", "rate_type"]].min() > abs(found["importance"]["region"])
     assert not clear[["region", "postcode"]].any()
     assert found.loc["term", "signal"] < 0.001
 

@@ -121,3 +121,9 @@ def test_keys_are_identifiers_and_amounts_are_not(rows, rng):
 def test_placeholders_do_not_hide_each_other(codes, rng):
     sizes = rows_of(np.append(rng.integers(0, 60, 1000), codes * 10))
     assert [sizes[str(code)] for code in codes] == [10] * len(codes)
+
+
+def test_a_float32_whose_decimal_is_above_it():
+    x = np.array([1, 0, 2, 1, -34164992, -np.inf], "float32")
+    sizes = rows_of(x, bins=4)
+    assert sizes == {label: rows_under(label, pd.Series(x)) for label in sizes}
