@@ -30,7 +30,7 @@ def importance(
     study: Study, columns: Sequence[Column], signal: Sequence[float], seed: int
 ) -> Analysis:
     """The rise in held-out log loss as each feature is shuffled, over the target's entropy."""
-    require_extra("sklearn", "sklearn", "importance")
+    require_extra("sklearn.ensemble", "sklearn", "importance")
     study.require_source("importance")
     notes = []
     if not columns or len(study.target.classes) > MOST_CLASSES or study.rows < 10 * _FOLDS:
@@ -56,7 +56,13 @@ def importance(
     levels = [not isinstance(column.require_bins().bins, Intervals) for column in columns]
     weights = rows.masses[1] if study.design.weights is not None else None
     weights = np.ones(len(x)) if weights is None else weights / weights.mean()
-    rise, error = _held_out_losses(x, rows.classes, weights, levels, np.random.default_rng(seed))
+    from threadpoolctl import threadpool_limits  # comes with scikit-learn
+
+    # On few rows the model's threads gain nothing, and on a busy machine they stall for minutes.
+    with threadpool_limits(1 if len(x) < _FEW_ROWS else None, "openmp"):
+        rise, error = _held_out_losses(
+            x, rows.classes, weights, levels, np.random.default_rng(seed)
+        )
 
     bits = entropy(np.divide(study.class_sizes, sum(study.class_sizes)))
     data = {"importance": rise / bits, "error": error / bits, "signal": signal}
