@@ -195,7 +195,8 @@ def width_edges(spread: Spread, bins: int, rounder: Rounder) -> list[float]:
 
 def lone_values(spread: Spread, cuts: list[float], precision: type) -> dict[int, float]:
     """The bins that hold a single value, with that value."""
-    edges: Floats = np.array(cuts, precision)  # as they are when rows are counted
+    with np.errstate(over="ignore"):
+        edges: Floats = np.array(cuts, precision)  # as they are when rows are counted
     lone, start, cells = {}, 0, len(spread)
     for index, stop in enumerate([*spread.high.searchsorted(edges).tolist(), cells]):
         single = stop - start == 1 and spread.low[start] == spread.high[start]

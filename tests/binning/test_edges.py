@@ -127,3 +127,7 @@ def test_a_float32_whose_decimal_is_above_it():
     x = np.array([1, 0, 2, 1, -34164992, -np.inf], "float32")
     sizes = rows_of(x, bins=4)
     assert sizes == {label: rows_under(label, pd.Series(x)) for label in sizes}
+
+
+def test_an_edge_past_the_largest_float32():
+    assert list(rows_of(np.array([0, 3e38, np.inf, np.inf], "float32"), bins=2).values()) == [2, 2]
