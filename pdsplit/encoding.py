@@ -10,7 +10,6 @@ import pandas as pd
 from pdsplit.arrays import Codes, Mask, Values
 from pdsplit.binning.spread import BLOCK
 from pdsplit.measures import scores
-from pdsplit.measures.counts import Counts
 from pdsplit.messages import quoted, told_apart, warn
 from pdsplit.reading.cells import UnreadableError, form_of, index_of
 from pdsplit.reading.text import points_of
@@ -18,6 +17,7 @@ from pdsplit.sources import FrameSource, is_a, source_of
 from pdsplit.sources.frame import per_column
 from pdsplit.tally.bins import Bins, Intervals
 from pdsplit.tally.column import Column
+from pdsplit.tally.sums import Tally
 
 Output: TypeAlias = Literal["woe", "bin"]
 
@@ -44,8 +44,7 @@ def woe_encoding(column: Column, event: int = 1) -> Encoding:
     """Each slot's WoE, of one class against the others."""
     layers = column.require_bins().tally.layers
     two = np.stack([np.delete(layers, event, axis=-1).sum(axis=-1), layers[..., event]], axis=-1)
-    counts = Counts(two[1], two[2]) if len(two) > 2 else Counts(two[0])
-    return _encoding(column, np.append(scores.woe(counts), 0.0))
+    return _encoding(column, np.append(scores.woe(Tally(two).counts), 0.0))
 
 
 def label_encoding(column: Column) -> Encoding:

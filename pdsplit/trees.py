@@ -126,8 +126,7 @@ def _rare_levels_pooled(column: Column) -> Column:
     if isinstance(bins, Intervals) or bins.regular <= _FEW_LEVELS or not rare.any():
         return column
     groups = [*([slot] for slot in np.flatnonzero(~rare).tolist()), np.flatnonzero(rare).tolist()]
-    bins, slot_of = bins.merged(groups, range(bins.regular, bins.missing))
-    return replace(column, binned=Binned(bins, binned.tally.merged(slot_of, bins.missing + 1)))
+    return replace(column, binned=binned.regrouped(groups, range(bins.regular, bins.missing)))
 
 
 def _merit(column: Column, criterion: str) -> float:

@@ -150,7 +150,7 @@ def _beside_the_report(
     return [
         (
             beside(column.require_bins().tally, shown),
-            beside((column.blind or column.require_bins()).tally, blind),
+            beside(column.blind_bins().tally, blind),
         )
         for column, (shown, blind) in zip(columns, counted, strict=True)
     ]

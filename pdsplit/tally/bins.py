@@ -98,17 +98,13 @@ class Groups:
     def merged(
         self, groups: Sequence[Sequence[int]], apart: Sequence[int]
     ) -> tuple["Groups", Codes]:
-        """These groups of slots as bins, then the `apart` slots; and each old slot's new one.
-
-        A slot that is in neither is forgotten.
-        """
+        """These groups of slots as bins, then the `apart` slots; and each old slot's new one."""
         every = [*groups, *([slot] for slot in apart)]
-        slot_of = np.full(self.missing + 1, -1)
-        slot_of[-1] = len(every)
+        slot_of = np.full(self.missing + 1, len(every))
         for new, group in enumerate(every):
             slot_of[list(group)] = new
         moved = slot_of.tolist()
-        slots = {text: moved[slot] for text, slot in self.slots.items() if moved[slot] >= 0}
+        slots = {text: moved[slot] for text, slot in self.slots.items()}
         names = [_group_name([self.names[slot] for slot in group]) for group in every]
         return replace(self, names=names, slots=slots, apart=len(apart)), slot_of
 

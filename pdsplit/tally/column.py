@@ -1,6 +1,6 @@
 """What the passes find out about one column."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from pdsplit.arrays import Codes
 from pdsplit.messages import quoted
-from pdsplit.tally.bins import Bins
+from pdsplit.tally.bins import Bins, Groups
 from pdsplit.tally.sums import Tally
 
 
@@ -26,6 +26,12 @@ class Binned:
         if self.bins.regular > 1:
             shown[: self.bins.regular] = True
         return np.flatnonzero(shown)
+
+    def regrouped(self, groups: Sequence[Sequence[int]], apart: Sequence[int]) -> "Binned":
+        """Levels merged into these groups of slots, and then the `apart` slots."""
+        assert isinstance(self.bins, Groups)
+        bins, slot_of = self.bins.merged(groups, apart)
+        return Binned(bins, self.tally.merged(slot_of, bins.missing + 1))
 
 
 @dataclass(slots=True)
@@ -53,6 +59,10 @@ class Column:
             assert self.flaw is not None
             raise ValueError(f"{quoted(self.name)} has no bins. {self.flaw[1]}")
         return self.binned
+
+    def blind_bins(self) -> Binned:
+        """The bins that never saw the target, on which chance is judged."""
+        return self.blind or self.require_bins()
 
     def with_bins(self, **changes: Any) -> "Column":
         """The same counts, on bins with some fields changed."""

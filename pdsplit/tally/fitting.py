@@ -139,8 +139,7 @@ def _grouped(bins: Groups, tally: Tally, aside: Mask, recipe: Recipe) -> Binned:
         group_of = np.searchsorted(cuts, order.argsort()[unit_of], side="right")
         groups = [levels[group_of == group].tolist() for group in range(len(cuts) + 1)]
     apart = [*np.flatnonzero(aside).tolist(), *range(bins.regular, bins.missing)]
-    fitted, slot_of = bins.merged(groups, apart)
-    return Binned(fitted, tally.merged(slot_of, fitted.missing + 1))
+    return Binned(bins, tally).regrouped(groups, apart)
 
 
 def _pooled(tally: Tally, levels: Codes) -> Codes:

@@ -65,8 +65,8 @@ def bin_levels(
     elif len(bins.slots) > len(bins.names):
         column.notes += _spelling_notes(bins)
     if recipe.groups or recipe.special:
-        bins, slot_of = bins.merged(*_given_groups(name, bins, recipe, known or bins))
-        column.binned = Binned(bins, tally.merged(slot_of, bins.missing + 1))
+        given = _given_groups(name, bins, recipe, known or bins)
+        column.binned = column.require_bins().regrouped(*given)
     fitted = recipe.fitted and not recipe.groups and not column.flaw
     return _fit_levels(column, recipe) if fitted else column
 

@@ -77,9 +77,7 @@ def plan_ordered(
     if role == "feature" and scale.form == "number" and (yield from _is_key(name, bins, spread)):
         column.flaw = "identifier", "Whole numbers, nearly one per row: a row number or a key."
     elif role != "target":
-        column.threshold_leak = yield from _threshold_leak(
-            bins, column.blind or column.binned, spread
-        )
+        column.threshold_leak = yield from _threshold_leak(bins, column.blind_bins(), spread)
     return column
 
 

@@ -11,7 +11,7 @@ from pdsplit.binning.edges import quantile_edges, shortest_decimal
 from pdsplit.binning.spread import Spread
 from pdsplit.progress import track
 from pdsplit.tally.bins import Bins, Intervals
-from pdsplit.tally.column import Binned, Column
+from pdsplit.tally.column import Column
 from pdsplit.tally.design import Batch, Design
 
 _JOINT_CELLS = 1 << 15  # of one table counted, so that it stays in cache
@@ -50,7 +50,7 @@ class Axis:
 
 def axis_of(column: Column, ranges: int, levels: int) -> Axis:
     """The target-blind bins, as so many `ranges` of a number and so many `levels` at most."""
-    binned: Binned = column.blind or column.require_bins()
+    binned = column.blind_bins()
     bins, rows = binned.bins, binned.tally.rows
     group_of = np.zeros(bins.missing + 2, int)
     first = groups = 0

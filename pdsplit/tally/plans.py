@@ -45,7 +45,7 @@ def plan_again(read: Column, dtype: Any, recipe: Recipe) -> Plan[Column]:
     """Bin a column over some of its rows, reading it as it was read over all of them."""
     if read.flaw:
         return replace(read.without_keys(), missing=float("nan"))
-    bins, grouped = (read.blind or read.require_bins()).bins, recipe.groups and recipe.named
+    bins, grouped = read.blind_bins().bins, recipe.groups and recipe.named
     if isinstance(bins, Intervals) and not grouped:
         recipe = replace(recipe, special=(*recipe.special, *map(bins.scale.value, bins.specials)))
         plan = plan_ordered(read.name, bins.scale, recipe, words=bins.words, role="again")
