@@ -11,7 +11,7 @@ import polars as pl
 import pdsplit
 from benchmarks import frames, peers
 from benchmarks.timing import best_times, compare, peak_bytes
-from pdsplit.render import drawing
+from pdsplit.render.charts import drawing
 from pdsplit.sklearn import FeatureScreener, WoEEncoder
 from pdsplit.tally.recipe import METHODS
 

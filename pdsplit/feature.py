@@ -10,7 +10,9 @@ from pdsplit.arrays import Codes, Floats
 from pdsplit.measures import scores
 from pdsplit.messages import told_apart
 from pdsplit.reading.cells import index_of
-from pdsplit.render import charts, drawing, pages, text
+from pdsplit.render import pages, text
+from pdsplit.render.charts import drawing
+from pdsplit.render.charts.bins import bins_chart
 from pdsplit.render.working import Explanation
 from pdsplit.tally.bins import Groups, Intervals
 from pdsplit.tally.column import Binned, Column
@@ -44,9 +46,7 @@ class Feature:
     def edges(self) -> list[Any]:
         """The inner cut points. Levels have none."""
         bins = self._binned.bins
-        return (
-            [bins.scale.value(edge) for edge in bins.edges] if isinstance(bins, Intervals) else []
-        )
+        return list(map(bins.scale.value, bins.edges)) if isinstance(bins, Intervals) else []
 
     @property
     def groups(self) -> list[list[str]]:
@@ -59,9 +59,8 @@ class Feature:
         """Rows by bin and class; under `weights`, their weight."""
         slots = self._binned.shown
         classes = index_of(self._target.classes, self._target.name)
-        return pd.DataFrame(
-            self._amounts(self._binned.tally.cells[slots]), self._index(slots), classes
-        )
+        amounts = self._amounts(self._binned.tally.cells[slots])
+        return pd.DataFrame(amounts, self._index(slots), classes)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -94,7 +93,7 @@ class Feature:
 
     def chart(self) -> "alt.LayerChart":
         """Rows and the target by bin, as an Altair chart."""
-        return drawing.as_altair(charts.bins_chart(self._binned, self._target).spec)
+        return drawing.as_altair(bins_chart(self._binned, self._target).spec)
 
     def explain(self) -> Explanation:
         """The calculation of every measure on these bins."""

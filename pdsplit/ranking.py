@@ -1,6 +1,7 @@
 """The ranking: each feature's verdict, the reason for it, and its place."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 from pdsplit.measures import chance, verdicts
 from pdsplit.measures.leaks import COPY, LEAK_SIGNAL
 from pdsplit.messages import amount, percent, quoted
-from pdsplit.reading.cells import index_of
+from pdsplit.reading.cells import TEXT, index_of
 from pdsplit.scoring import Scores
 from pdsplit.tally.bins import Intervals
 from pdsplit.tally.column import Binned, Column
@@ -22,79 +23,102 @@ _COLUMNS = (
 )
 
 
-class Ranking(NamedTuple):
-    """The ranking's columns and index. A frame is made from them for each caller."""
+class _Row(NamedTuple):
+    """The scores of one feature that its verdict and reason rest on."""
 
-    columns: dict[str, Any]
+    signal: float
+    q_value: float
+    big: float
+    copy: float
+    pure_leak: float
+    bins: float
+    blind_bins: float
+    blind_gain: float
+    chance_gain: float
+    missing: float
+    high_bin: float
+    high_class: float
+    low_bin: float
+
+
+class Ranking(NamedTuple):
+    """The ranking's columns, and its labels. A frame is made from them for each caller."""
+
+    values: list[Any]
     names: pd.Index
+    titles: pd.Index
 
     def frame(self) -> pd.DataFrame:
         """A new frame that shares nothing that can be changed."""
-        copies = {name: values.copy() for name, values in self.columns.items()}
-        return pd.DataFrame(copies, self.names.copy(), copy=False)
+        columns = {place: values.copy() for place, values in enumerate(self.values)}
+        frame = pd.DataFrame(columns, self.names.copy(), copy=False)
+        frame.columns = self.titles.copy()
+        return frame
 
 
 def rank(columns: Sequence[Column], scores: Scores, target: Target) -> Ranking:
     """A row per feature, best first."""
     scores = scores | {"q_value": chance.q_value(scores["p_value"])}
-    by_feature = zip(*(values.tolist() for values in scores.values()), strict=True)
-    judged = [
-        _judge(column, dict(zip(scores, row, strict=True)), target)
-        for column, row in zip(columns, by_feature, strict=True)
-    ]
-    verdict, reason = np.array(judged, object).T
-    tier = np.array([verdicts.TIERS[each] for each in verdict], float)
+    rows = map(_Row._make, zip(*(scores[key].tolist() for key in _Row._fields), strict=True))
+    judged = [_judge(column, row, target) for column, row in zip(columns, rows, strict=True)]
+    tier = np.array([verdicts.TIERS[verdict] for verdict, _ in judged], float)
     # Rounded, so that the last digits of a sum cannot reorder features that are equal.
     order = np.lexsort((-scores["info_gain"].round(12), -scores["signal"].round(12), tier))
 
-    data: dict[str, Any] = scores | {"verdict": verdict, "reason": reason}
-    data["kind"] = np.array([column.kind for column in columns], object)
-    data["bins"] = np.nan_to_num(scores["bins"]).astype(int)
-    index = index_of((columns[place].name for place in order.tolist()), "feature")
-    return Ranking({name: data[name][order] for name in _COLUMNS if name in data}, index)
+    ranked = [(*judged[at], columns[at].kind, columns[at].name) for at in order.tolist()]
+    *texts, names = zip(*ranked, strict=True)
+    data: dict[str, Any] = {key: scores[key][order] for key in _COLUMNS if key in scores}
+    data["bins"] = np.fmax(data["bins"], 0).astype(int)
+    for key, words in zip(("verdict", "reason", "kind"), texts, strict=True):
+        data[key] = pd.array(list(words), TEXT)
+    titles = tuple(key for key in _COLUMNS if key in data)
+    return Ranking([data[key] for key in titles], index_of(names, "feature"), _titles(titles))
 
 
-def _judge(column: Column, row: dict[str, float], target: Target) -> tuple[str, str]:
+_titles = cache(index_of)
+
+
+def _judge(column: Column, row: _Row, target: Target) -> tuple[str, str]:
     if column.flaw:
         return column.flaw
-    assert column.binned is not None
-    if row["blind_bins"] == 1:
-        only = "is missing" if row["missing"] else "falls in one bin"
+    if row.blind_bins == 1:
+        only = "is missing" if row.missing else "falls in one bin"
         return "constant", f"Every row {only}, so it says nothing about the target."
 
     leak = _leak(column, row)
-    verdict = verdicts.verdict(row["q_value"], bool(row["big"]), leak is not None)
+    verdict = verdicts.verdict(row.q_value, bool(row.big), leak is not None)
     if verdict == "suspect":
         return verdict, f"{leak}, so check that it is known before the outcome."
-    odds = f"q = {row['q_value']:.2g}"
+    odds = f"q = {row.q_value:.2g}"
     if verdict == "noise":
-        gains = f"{row['blind_gain']:.2g} bits, where a shuffled target gives about"
-        return verdict, f"It gains {gains} {row['chance_gain']:.2g} ({odds})."
-    contrast = f"Fitting left one bin, where the default bins have a signal of {row['signal']:.2g}"
-    if row["bins"] > 1:
-        contrast = _contrast(column.binned, row, target)
+        gains = f"{row.blind_gain:.2g} bits, where a shuffled target gives about"
+        return verdict, f"It gains {gains} {row.chance_gain:.2g} ({odds})."
+    if row.bins > 1:
+        contrast = _contrast(column.require_bins(), row, target)
+    else:
+        contrast = f"Fitting left one bin, where the default bins have a signal of {row.signal:.2g}"
     if verdict == "unproven":
         return verdict, f"{contrast}, but there are too few rows to rule out chance ({odds})."
     return verdict, f"{contrast}." if verdict == "keep" else f"{contrast}: real, but small."
 
 
-def _leak(column: Column, row: dict[str, float]) -> str | None:
-    if row["signal"] >= LEAK_SIGNAL:
-        return f"It alone explains {percent(row['signal'])} of the target's entropy"
-    if row["copy"] >= COPY:
+def _leak(column: Column, row: _Row) -> str | None:
+    if row.signal >= LEAK_SIGNAL:
+        return f"It alone explains {percent(row.signal)} of the target's entropy"
+    if row.copy >= COPY:
         return "Its bins are the target's classes under other names"
     if column.threshold_leak:
         explained = percent(column.threshold_leak)
         return f"Cut into a range per class, it explains {explained} of the target's entropy"
-    if row["pure_leak"]:
-        return f"It singles out {percent(row['pure_leak'])} of one class, almost without error"
+    if row.pure_leak:
+        return f"It singles out {percent(row.pure_leak)} of one class, almost without error"
     return None
 
 
-def _contrast(binned: Binned, row: dict[str, float], target: Target) -> str:
+def _contrast(binned: Binned, row: _Row, target: Target) -> str:
     """The clearest difference between two bins."""
     bins, cells = binned.bins, binned.tally.cells
-    high, low, which = int(row["high_bin"]), int(row["low_bin"]), int(row["high_class"])
+    high, low, which = int(row.high_bin), int(row.low_bin), int(row.high_class)
 
     def where(slot: int) -> str:
         if slot == bins.missing:
@@ -110,6 +134,7 @@ def _contrast(binned: Binned, row: dict[str, float], target: Target) -> str:
         means = sums[usual] / sizes[usual]
         top = f"{amount(means.max())} {where(usual[means.argmax()])}"
         return f"The mean is {top} and {amount(means.min())} {where(usual[means.argmin()])}"
-    top, bottom = (percent(cells[slot, which] / cells[slot].sum()) for slot in (high, low))
+    pair = cells[high].tolist(), cells[low].tolist()
+    top, bottom = (percent(classes[which] / sum(classes)) for classes in pair)
     subject = "The event rate" if target.binary else f"The share of {quoted(target.classes[which])}"
     return f"{subject} is {top} {where(high)} and {bottom} {where(low)}"

@@ -20,7 +20,9 @@ from pdsplit.measures.verdicts import UNFIT
 from pdsplit.messages import listing, plural, quoted, require_choice, require_extra, unknown, warn
 from pdsplit.options import Binning, BinsOption, as_names, check_names, recipes
 from pdsplit.ranking import Ranking, rank
-from pdsplit.render import charts, drawing, excel, files, pages, text
+from pdsplit.render import excel, files, pages, text
+from pdsplit.render.charts import drawing
+from pdsplit.render.charts.ranking import ranked_by, ranking_chart
 from pdsplit.scoring import Scores, score
 from pdsplit.study import Study, open_study
 from pdsplit.tally.column import Column
@@ -308,8 +310,8 @@ class Report:
 
     def chart(self, measure: str = "signal", top: int = 30) -> "alt.LayerChart":
         """The first `top` features by a measure, as an Altair chart."""
-        ranked = charts.ranked_by(self, measure)
-        return drawing.as_altair(charts.ranking_chart(self, measure, ranked.head(top)))
+        ranked = ranked_by(self, measure)
+        return drawing.as_altair(ranking_chart(self, measure, ranked.head(top)))
 
     def panel(self) -> "Panel":
         """The interactive panel, which a notebook also shows for the report itself."""

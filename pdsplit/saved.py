@@ -22,7 +22,7 @@ from pdsplit.study import Study
 from pdsplit.tally.bins import NO_WORDS, Bins, Groups, Intervals
 from pdsplit.tally.column import Binned, Column
 from pdsplit.tally.design import Design
-from pdsplit.tally.sums import Tally
+from pdsplit.tally.sums import Tally, layer_names
 from pdsplit.tally.target import Target
 
 FORMAT, VERSION = "pdsplit report", 1
@@ -99,9 +99,8 @@ def _from_report(report: dict[str, Any]) -> tuple[Study, dict[Hashable, Column],
 
 
 def _digest(report: Any) -> str:
-    return hashlib.sha256(
-        json.dumps(report, sort_keys=True, separators=(",", ":")).encode()
-    ).hexdigest()
+    canonical = json.dumps(report, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(canonical.encode()).hexdigest()
 
 
 def _laid_out(value: Any, indent: str) -> str:
@@ -160,24 +159,16 @@ def _from_column(saved: dict[str, Any]) -> Column:
     )
 
 
-def _layer_names(depth: int) -> list[str]:
-    return [
-        "rows",
-        *["weights", "squared_weights"] * (depth > 2),
-        *["target_sums"] * (1 - depth % 2),
-    ]
-
-
 def _to_binned(binned: Binned) -> dict[str, Any]:
     rows, *others = binned.tally.layers
     tables = [rows.astype(int).tolist()]
     tables += [[list(map(_to_value, row)) for row in layer.tolist()] for layer in others]
-    layers = dict(zip(_layer_names(len(tables)), tables, strict=True))
+    layers = dict(zip(layer_names(len(tables)), tables, strict=True))
     return {"bins": _to_bins(binned.bins), "labels": binned.bins.labels, "tally": layers}
 
 
 def _from_binned(saved: dict[str, Any]) -> Binned:
-    tables = (saved["tally"][name] for name in _layer_names(len(saved["tally"])))
+    tables = (saved["tally"][name] for name in layer_names(len(saved["tally"])))
     layers = [[list(map(_from_value, row)) for row in table] for table in tables]
     return Binned(_from_bins(saved["bins"]), Tally(np.array(layers, float)))
 
@@ -210,9 +201,8 @@ def _from_bins(saved: dict[str, Any]) -> Any:
     if saved["type"] == "levels":
         spelling = Spelling(saved["spelling"], tuple(saved["kept_blanks"]))
         slots = dict(zip(saved["spellings"], saved["slots"], strict=True))
-        return Groups(
-            spelling, saved["names"], slots, saved["apart"], saved["numbers"], saved["spaces"]
-        )
+        others = (saved[key] for key in ("apart", "numbers", "spaces"))
+        return Groups(spelling, saved["names"], slots, *others)
     return Intervals(
         scale=_SCALES[saved["type"]](**saved["scale"]),
         edges=[float(_from_value(edge)) for edge in saved["edges"]],

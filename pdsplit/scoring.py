@@ -1,7 +1,6 @@
 """Score counted columns, many tables at a time."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -17,14 +16,8 @@ from pdsplit.tally.sums import stacked
 Scores: TypeAlias = dict[str, Floats]
 
 _EVIDENCE = (
-    "signal",
-    "blind_gain",
-    "blind_bins",
-    "chance_gain",
-    "p_value",
-    "big",
-    "pure_leak",
-    "copy",
+    *("signal", "blind_gain", "blind_bins", "chance_gain"),
+    *("p_value", "big", "pure_leak", "copy"),
 )
 _SHAPE = ("bins", "missing", "high_bin", "high_class", "low_bin")
 _STACK_CELLS = 1 << 15  # so that a stack's temporaries stay in cache
@@ -36,39 +29,32 @@ def score(columns: Sequence[Column], binary: bool) -> Scores:
     """Every score of every column. A column that could not be counted gets NaN."""
     measures = (*scores.ANY_TARGET, *(scores.TWO_CLASSES if binary else ()))
     names = (*(measure.__name__ for measure in measures), *_EVIDENCE, *_SHAPE)
-    table = dict(zip(names, np.full((len(names), len(columns)), np.nan), strict=True))
-    table["missing"][:] = [column.missing for column in columns]
+    table = np.full((len(names), len(columns)), np.nan)
+    table[names.index("missing")] = [column.missing for column in columns]
+
+    def fill(places: list[int], found: Scores) -> None:
+        table[np.ix_([names.index(name) for name in found], places)] = list(found.values())
 
     shown = {place: column.binned for place, column in enumerate(columns) if column.binned}
     blind = {place: column.blind for place, column in enumerate(columns) if column.blind}
+    for places, binned, counts in _stacks(shown):
+        found = {measure.__name__: measure(counts) for measure in measures} | _shape(counts, binned)
+        fill(places, found if blind.keys() >= set(places) else found | _evidence(counts, binned))
     # Fitted bins flatter noise, so the evidence for those is that of the default bins.
-    for counted in (shown, blind):
-        for places in _stacks(counted):
-            binned = [counted[place] for place in places]
-            counts = stacked([each.tally for each in binned]).counts
-            found = {}
-            if counted is shown:
-                found = {measure.__name__: measure(counts) for measure in measures}
-                found |= _shape(counts, binned)
-            if counted is blind or not blind.keys() >= set(places):
-                found |= _evidence(counts, binned)
-            for name, values in found.items():
-                table[name][places] = values
-    return table
+    for places, binned, counts in _stacks(blind):
+        fill(places, _evidence(counts, binned))
+    return dict(zip(names, table, strict=True))
 
 
-def _stacks(counted: dict[int, Binned]) -> list[list[int]]:
-    """Group tables of about the same length, so that padding wastes little."""
-    by_length = defaultdict(list)
-    for place, binned in counted.items():
-        _, slots, classes = binned.tally.layers.shape
-        by_length[classes << max(slots.bit_length(), 5)].append(place)
-    return [
-        places[start : start + step]
-        for cells, places in by_length.items()
-        for step in [max(_STACK_CELLS // cells, 1)]
-        for start in range(0, len(places), step)
-    ]
+def _stacks(counted: dict[int, Binned]) -> Iterator[tuple[list[int], list[Binned], Counts]]:
+    """Tables to score together, with their places. Longest first, so padding wastes little."""
+    size = {place: binned.tally.layers[0].size for place, binned in counted.items()}
+    longest_first, start = sorted(size, key=size.__getitem__, reverse=True), 0
+    while start < len(size):
+        places = longest_first[start : start + _STACK_CELLS // size[longest_first[start]] + 1]
+        binned = [counted[place] for place in places]
+        yield places, binned, stacked([each.tally for each in binned]).counts
+        start += len(places)
 
 
 def _evidence(counts: Counts, binned: Sequence[Binned]) -> Scores:
@@ -77,40 +63,33 @@ def _evidence(counts: Counts, binned: Sequence[Binned]) -> Scores:
     signal, p_value = chance.signal(counts, luck), chance.p_value(counts)
     pure = np.zeros(len(signal))
     if counts.binary:
-        for place in np.flatnonzero(
-            (scores.ks(counts) > _LEAK_KS) & (p_value < chance.ALPHA)
-        ).tolist():
+        strong = (scores.ks(counts) > _LEAK_KS) & (p_value < chance.ALPHA)
+        for place in np.flatnonzero(strong).tolist():
             pure[place] = _pure_leak(binned[place])
-    big = verdicts.big_enough(counts, signal).astype(float)
-    found = (
-        signal,
-        scores.info_gain(counts),
-        counts.bins,
-        luck,
-        p_value,
-        big,
-        pure,
-        scores.symmetric_uncertainty(counts),
-    )
-    return dict(zip(_EVIDENCE, found, strict=True))
+    return {
+        "signal": signal,
+        "blind_gain": scores.info_gain(counts),
+        "blind_bins": counts.bins,
+        "chance_gain": luck,
+        "p_value": p_value,
+        "big": verdicts.big_enough(counts, signal).astype(float),
+        "pure_leak": pure,
+        "copy": scores.symmetric_uncertainty(counts),
+    }
 
 
 def _pure_leak(binned: Binned) -> float:
+    """The worst of: its levels; filled in or missing; and that, with the commonest as missing."""
     bins, tally = binned.bins, binned.tally
+    if isinstance(bins, Intervals):
+        found, single = [], [*bins.lone, *range(bins.regular, bins.missing)]
+    else:
+        found, single = [leaks.pure_leak(tally.counts)], list(range(bins.missing))
     ordinary = np.zeros(len(tally), int)
-    ordinary[-1] = 1
-    ways = [tally.merged(ordinary, 2)]
-    numbers = isinstance(bins, Intervals)
-    single = (
-        [*bins.lone, *range(bins.regular, bins.missing)]
-        if isinstance(bins, Intervals)
-        else range(bins.missing)
-    )
-    if single:
-        ordinary[single[int(tally.rows[single].argmax())]] = 1
-        ways.append(tally.merged(ordinary, 2))
-    by_level = 0.0 if numbers else leaks.pure_leak(tally.counts)
-    return max(by_level, *(leaks.filled_leak(way.counts) for way in ways))
+    for slot in (bins.missing, max(single, key=tally.rows.item, default=bins.missing)):
+        ordinary[slot] = 1
+        found.append(leaks.filled_leak(tally.merged(ordinary, 2).counts))
+    return max(found)
 
 
 def _shape(counts: Counts, binned: Sequence[Binned]) -> Scores:

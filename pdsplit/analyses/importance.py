@@ -13,12 +13,13 @@ from pdsplit.messages import require_extra
 from pdsplit.progress import track
 from pdsplit.reading.cells import index_of
 from pdsplit.reading.text import points_of
-from pdsplit.render import analyses
+from pdsplit.render.charts.importance import importance_chart
 from pdsplit.sources import FrameSource
 from pdsplit.study import Study
+from pdsplit.tally.axes import axis_of
 from pdsplit.tally.bins import Intervals
 from pdsplit.tally.column import Column
-from pdsplit.tally.pairs import axis_of
+from pdsplit.tally.sums import measured
 
 MOST_FEATURES, MOST_ROWS, MOST_CLASSES = 200, 100_000, 50
 _FOLDS = 3
@@ -54,24 +55,20 @@ def importance(
     rows = sample.design.rows(batch)
     x = np.column_stack([_model_input(column, batch[column.name]) for column in columns])
     levels = [not isinstance(column.require_bins().bins, Intervals) for column in columns]
-    weights = rows.masses[1] if study.design.weights is not None else None
+    weights = measured(rows.masses)[0]
     weights = np.ones(len(x)) if weights is None else weights / weights.mean()
     from threadpoolctl import threadpool_limits  # comes with scikit-learn
 
+    rng = np.random.default_rng(seed)
     # On few rows the model's threads gain nothing, and on a busy machine they stall for minutes.
     with threadpool_limits(1 if len(x) < _FEW_ROWS else None, "openmp"):
-        rise, error = _held_out_losses(
-            x, rows.classes, weights, levels, np.random.default_rng(seed)
-        )
+        rise, error = _held_out_losses(x, rows.classes, weights, levels, rng)
 
     bits = entropy(np.divide(study.class_sizes, sum(study.class_sizes)))
     data = {"importance": rise / bits, "error": error / bits, "signal": signal}
-    table = pd.DataFrame(data, index_of((column.name for column in columns), "feature"))
-    return Analysis.of(
-        table.sort_values("importance", ascending=False, kind="stable"),
-        analyses.importance_chart,
-        notes,
-    )
+    table = pd.DataFrame(data, index_of(names, "feature"))
+    table = table.sort_values("importance", ascending=False, kind="stable")
+    return Analysis.of(table, importance_chart, notes)
 
 
 def _model_input(column: Column, values: Values) -> Floats:

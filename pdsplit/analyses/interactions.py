@@ -10,25 +10,17 @@ import pandas as pd
 from pdsplit.analyses.table import Analysis
 from pdsplit.arrays import Codes, Floats
 from pdsplit.measures.chance import q_value
-from pdsplit.measures.pairs import synergy
+from pdsplit.measures.synergy import synergy
 from pdsplit.progress import track
-from pdsplit.render import analyses
+from pdsplit.render.charts.interactions import Pair, pair_chart
 from pdsplit.study import Study
+from pdsplit.tally.axes import coarse_axis
 from pdsplit.tally.column import Column
-from pdsplit.tally.pairs import Axis, axis_of, count_pairs
+from pdsplit.tally.pairs import count_pairs
 
 MOST_FEATURES = 200  # 19,900 pairs
 _GRID_CELLS = 30_000_000
 _STACK_CELLS = 1 << 16
-_CELL_ROWS = 6  # of the rarer class, wanted in a pair's average cell
-
-
-def coarse_axis(column: Column) -> Axis:
-    """As few bins as leave some rows of the rarer class in each cell of a pair."""
-    sizes = column.require_bins().tally.counts.effective.by_class
-    rarer = sizes.min() if len(sizes) == 2 else sizes.mean()
-    groups = int((rarer / _CELL_ROWS) ** 0.5)
-    return axis_of(column, 4 if groups >= 4 else 2, min(max(groups, 4), 12))
 
 
 def interactions(study: Study, columns: Sequence[Column], top: int | None) -> Analysis:
@@ -36,9 +28,8 @@ def interactions(study: Study, columns: Sequence[Column], top: int | None) -> An
     source, notes = study.require_source("interactions"), []
     axes = [coarse_axis(column) for column in columns[:MOST_FEATURES]]
     classes = len(study.target.classes)
-    axes = axes[
-        : np.searchsorted(np.cumsum([axis.size for axis in axes]) ** 2 * classes, _GRID_CELLS)
-    ]
+    grid_cells = np.cumsum([axis.size for axis in axes]) ** 2 * classes
+    axes = axes[: grid_cells.searchsorted(_GRID_CELLS)]
     if left_out := len(columns) - len(axes):
         tried = len(axes) * (len(axes) - 1) // 2
         notes.append(
@@ -61,19 +52,14 @@ def interactions(study: Study, columns: Sequence[Column], top: int | None) -> An
     gain, strength, p_value = found
     best = np.lexsort((-gain.round(12), -strength.round(12)))[:top]
     names = pd.Series([axis.name for axis in axes], dtype=object).to_numpy()
-    table = pd.DataFrame(
-        {"a": names[first[best]], "b": names[second[best]], "synergy": strength[best]}
-    )
+    a, b = first[best], second[best]
+    table = pd.DataFrame({"a": names[a], "b": names[b], "synergy": strength[best]})
     table = table.assign(gain=gain[best], p_value=p_value[best], q_value=q_value(p_value)[best])
     shown = [
-        (
-            axes[first[pair]].labels,
-            axes[second[pair]].labels,
-            _tables(grid, sizes, first[[pair]], second[[pair]])[0, 0],
-        )
-        for pair in best
+        Pair(axes[down[0]], axes[across[0]], _tables(grid, sizes, down, across)[0, 0])
+        for down, across in zip(a[:, None], b[:, None], strict=True)
     ]
-    return Analysis.of(table, partial(analyses.pair_chart, study.target, shown), notes)
+    return Analysis.of(table, partial(pair_chart, study.target, shown), notes)
 
 
 def _alike(down: Codes, across: Codes, classes: int) -> Iterator[Codes]:

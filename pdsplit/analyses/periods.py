@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pdsplit.arrays import Floats
+from pdsplit.arrays import Codes, Floats
 from pdsplit.encoding import slots_of
 from pdsplit.messages import quoted
 from pdsplit.reading.scales import DateScale
@@ -49,7 +49,7 @@ def find_periods(study: Study, by: Any) -> Periods:
         plan = _plan_calendar(bins, bins.scale, study.rows)
         bins, labels = source.solve({name: plan}, study.design)[name]
     else:
-        if isinstance(bins, Intervals) and len(bins.lone) < bins.regular:
+        if isinstance(bins, Intervals) and bins.ranged:
             bins = replace(study, readings={}).count({name: Recipe()})[0].require_bins().bins
         labels = bins.labels[: bins.regular]
     if not 2 <= len(labels) <= MOST_PERIODS:
@@ -60,10 +60,8 @@ def find_periods(study: Study, by: Any) -> Periods:
     dtype = getattr(source.dtypes[name], "pyarrow_dtype", source.dtypes[name])
     ordered = not isinstance(bins, Groups) or bins.numbers or getattr(dtype, "ordered", False)
     # Labels such as 2024Q1 or "wave 2" differ only in their numbers, and are sorted by them.
-    numbered = (
-        all(map(_NUMBERED.fullmatch, labels))
-        and len({re.sub("[0-9]+", "", each) for each in labels}) == 1
-    )
+    wordings = {re.sub("[0-9]+", "", each) for each in labels}
+    numbered = len(wordings) == 1 and all(map(_NUMBERED.fullmatch, labels))
     return Periods(name, bins, labels, bool(ordered or numbered))
 
 
@@ -77,9 +75,8 @@ def _plan_calendar(
     # A few stray dates join the outer periods, so that they do not stretch the calendar.
     below = spread.rows.cumsum()
     first, last = below.searchsorted([below[-1] * 0.005, below[-1] * 0.995])
-    start, end = (
-        scale.value(point).tz_localize(None) for point in (spread.low[first], spread.high[last])
-    )
+    start = scale.value(spread.low[first]).tz_localize(None)
+    end = scale.value(spread.high[last]).tz_localize(None)
     most = min(max(rows // _PERIOD_ROWS, 4), _CALENDAR_PERIODS)
     for unit in ("min", "h", "D", "W", "M", "Q", "Y"):
         if (count := pd.Period(end, unit).ordinal - pd.Period(start, unit).ordinal + 1) <= most:
@@ -106,12 +103,12 @@ def _count_batch(
     design: Design, features: Sequence[tuple[Hashable, Bins]], periods: Periods | None, batch: Batch
 ) -> list[Floats]:
     rows = design.rows(batch)
-    count, period = 1, np.zeros(len(rows.classes), np.int32)
+    count = 1
+    period: Codes = np.zeros(len(rows.classes), np.int32)
     if periods:  # rows with no period go to an extra one, which is dropped
         count = len(periods.labels)
-        period = (
-            periods.bins.assign(rows.select(batch[periods.name])).astype(np.int32).clip(max=count)
-        )
+        period = periods.bins.assign(rows.select(batch[periods.name]))
+        period = period.astype(np.int32).clip(max=count)
     tallies = []
     for name, bins in features:
         slots = bins.missing + 2

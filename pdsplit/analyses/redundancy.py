@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from pdsplit.analyses.table import Analysis
-from pdsplit.measures import pairs
+from pdsplit.measures.redundancy import redundancy as pair_redundancy
 from pdsplit.progress import track
 from pdsplit.reading.cells import index_of
-from pdsplit.render import analyses
+from pdsplit.render.charts.redundancy import heat_map
 from pdsplit.study import Study
+from pdsplit.tally.axes import axis_of
 from pdsplit.tally.column import Column
-from pdsplit.tally.pairs import axis_of, count_pairs
+from pdsplit.tally.pairs import count_pairs
 
 MOST_FEATURES = 2500
 _RANGES, _LEVELS = 30, 1000
@@ -38,19 +39,16 @@ def redundancy(study: Study, columns: Sequence[Column]) -> Analysis:
     passes = _strips(sizes, 0, len(axes), _PASS_CELLS)
     for first, stop in track(passes, len(passes), "Comparing features"):
         job = partial(count_pairs, study.design, axes[first:stop], axes[stop:], False)
-        grid = source.total(job, [*(axis.name for axis in axes[first:]), *study.design.columns])[
-            :, 0
-        ]
-        cells = grid[0] if len(grid) == 1 else grid[0] * _rows_per_weight(columns[0])
+        read = [*(axis.name for axis in axes[first:]), *study.design.columns]
+        cells = source.total(job, read)[0, 0] * _rows_per_weight(columns[0])
         for top, bottom in _strips(sizes, first, stop, _STEP_CELLS):
             begin, end = starts[[top, bottom]] - starts[first]
-            strength[top:bottom, top:] = pairs.redundancy(
-                cells[begin:end, begin:], sizes[top:bottom], sizes[top:]
-            )
+            strip = cells[begin:end, begin:]
+            strength[top:bottom, top:] = pair_redundancy(strip, sizes[top:bottom], sizes[top:])
     strength = np.triu(strength, 1)
     names = index_of(column.name for column in columns)
     table = pd.DataFrame(strength + strength.T + np.eye(len(names)), names, names)
-    return Analysis.of(table, analyses.heat_map)
+    return Analysis.of(table, heat_map)
 
 
 def _strips(sizes: Any, first: int, stop: int, cells: int) -> list[tuple[int, int]]:
@@ -65,8 +63,8 @@ def _strips(sizes: Any, first: int, stop: int, cells: int) -> list[tuple[int, in
 
 def _rows_per_weight(column: Column) -> float:
     """Effective rows (Kish) for each unit of weight."""
-    layers = column.require_bins().tally.layers
-    return float(layers[1].sum() / layers[2].sum())
+    counts = column.require_bins().tally.counts
+    return 1.0 if counts.squares is None else float(counts.total / counts.squares.sum())
 
 
 class Selection(list[Any]):

@@ -1,45 +1,36 @@
 """Whether a feature's rows, and its effect, hold over time or in other data."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
 
-from pdsplit.analyses.interactions import coarse_axis
+from pdsplit.analyses import drift
+from pdsplit.analyses.drift import Finding
 from pdsplit.analyses.periods import Periods, count_by_period, find_periods
 from pdsplit.analyses.table import Analysis
-from pdsplit.arrays import Floats, ratio
-from pdsplit.measures import chance, pairs, scores
+from pdsplit.arrays import Floats
+from pdsplit.measures import chance, scores, verdicts
 from pdsplit.messages import listing, quoted
 from pdsplit.progress import track
 from pdsplit.reading.cells import index_of
-from pdsplit.render import analyses
-from pdsplit.render.analyses import History
+from pdsplit.render.charts.stability import History, history_chart
 from pdsplit.sources import Source, source_of
 from pdsplit.study import Study
+from pdsplit.tally.axes import coarse_axis
 from pdsplit.tally.column import Column
 from pdsplit.tally.design import Design
 from pdsplit.tally.sums import MOST_CELLS, Tally
 
-PSI_RULE = 0.10
-_FADED = 0.5  # of the earlier signal
 _LEVEL = 0.02  # for each of the three tests, so that together they err about one time in twenty
 _VERDICTS = ("reversed", "faded", "shifted", "stable")
 
-
-class _Finding(NamedTuple):
-    """The strongest case for one verdict. It counts only if `big`."""
-
-    p_value: float
-    big: bool
-    reason: str
-
-
-_NOTHING = _Finding(1.0, False, "")
+# A feature's sums [layer, period, slot, class], on the report's bins and on the target-blind ones.
+_ByPeriod: TypeAlias = tuple[Floats, Floats]
 
 
 def stability(study: Study, columns: Sequence[Column], other: Any, by: Any) -> Analysis:
@@ -50,52 +41,55 @@ def stability(study: Study, columns: Sequence[Column], other: Any, by: Any) -> A
         raise TypeError(f"To compare the periods of a column, pass by={quoted(other)}.")
     notes: list[str] = []
     if other is None:
-        periods = find_periods(study, by)
-        columns = [column for column in columns if column.name != periods.name]
-        study.check_unchanged(columns)
-        tallies = _count(study.require_source("stability"), study.design, columns, periods)
-        used = np.flatnonzero(tallies[0][0][0].any(axis=(1, 2))) if tallies else np.arange(2)
-        if len(used) < 2:
-            raise ValueError(f"by={quoted(periods.name)} has rows in one period only.")
-        labels, ordered = [periods.labels[period] for period in used], periods.ordered
-        tallies = [(shown[:, used], blind[:, used]) for shown, blind in tallies]
+        columns, tallies, labels, ordered = _over_periods(study, columns, by)
     else:
         tallies = _beside_the_report(study, columns, source_of(other), notes)
         labels, ordered = ["the report's data", "the other data"], True
 
     rows, findings, histories = [], [], {}
-    for column, (shown, blind) in track(
-        zip(columns, tallies, strict=True), len(columns), "Comparing"
-    ):
-        row, found, histories[column.name] = _examine(column, shown, blind, labels, ordered)
+    for column, tally in track(zip(columns, tallies, strict=True), len(columns), "Comparing"):
+        row, found, histories[column.name] = _examine(column, *tally, labels, ordered)
         rows.append(row)
         findings.append(found)
-    table = pd.DataFrame(
-        rows, index_of(histories, "feature"), columns=list(rows[0]) if rows else ["psi"]
-    )
+    table = pd.DataFrame(rows or {"psi": []}, index_of(histories, "feature"))
+    return Analysis.of(_judged(table, findings), partial(history_chart, histories), notes)
+
+
+def _judged(table: pd.DataFrame, findings: list[list[Finding]]) -> pd.DataFrame:
+    """The table with each feature's verdict and reason, and in their order."""
     table["verdict"], table["reason"] = "stable", "No change that is both large and beyond chance."
-    table.loc[table["psi"] >= PSI_RULE, "reason"] = (
-        "Chance could give its PSI, with so few rows in a bin."
-    )
+    sparse = "Chance could give its PSI, with so few rows in a bin."
+    table.loc[table["psi"] >= verdicts.PSI_RULE, "reason"] = sparse
     for place, verdict in reversed(list(enumerate(_VERDICTS[:-1]))):
         cases = [found[place] for found in findings]
         real = chance.q_value(np.array([case.p_value for case in cases])) < _LEVEL
         holds = real & np.array([case.big for case in cases], bool)
         table.loc[holds, "verdict"] = verdict
         table.loc[holds, "reason"] = [cases[row].reason for row in np.flatnonzero(holds)]
-    order = np.lexsort(
-        (
-            -table["psi"].to_numpy(float).round(12),
-            np.array([_VERDICTS.index(each) for each in table["verdict"]], float),
-        )
-    )
-    return Analysis.of(table.iloc[order], partial(analyses.history_chart, histories), notes)
+    tier = np.array([_VERDICTS.index(each) for each in table["verdict"]], float)
+    return table.iloc[np.lexsort((-table["psi"].to_numpy(float).round(12), tier))]
+
+
+def _over_periods(
+    study: Study, columns: Sequence[Column], by: Any
+) -> tuple[list[Column], list[_ByPeriod], list[str], bool]:
+    """The other features, their sums, the periods that hold rows, and whether those are ordered."""
+    # A copy, because `by` may be a Series that becomes a column of the source.
+    source = copy(study.require_source("stability(by=)"))
+    periods = find_periods(replace(study, source=source), by)
+    columns = [column for column in columns if column.name != periods.name]
+    study.check_unchanged(columns)
+    tallies = _count(source, study.design, columns, periods)
+    used = np.flatnonzero(tallies[0][0][0].any(axis=(1, 2))) if tallies else np.arange(2)
+    if len(used) < 2:
+        raise ValueError(f"by={quoted(periods.name)} has rows in one period only.")
+    tallies = [(shown[:, used], blind[:, used]) for shown, blind in tallies]
+    return columns, tallies, [periods.labels[period] for period in used], periods.ordered
 
 
 def _count(
     source: Source, design: Design, columns: Sequence[Column], periods: Periods | None
-) -> list[tuple[Floats, Floats]]:
-    """Each feature's sums by period, on the report's bins and on the target-blind ones."""
+) -> list[_ByPeriod]:
     if not columns:
         return []
     shown = [(column.name, column.require_bins().bins) for column in columns]
@@ -115,7 +109,7 @@ def _count(
 
 def _beside_the_report(
     study: Study, columns: Sequence[Column], other: Source, notes: list[str]
-) -> list[tuple[Floats, Floats]]:
+) -> list[_ByPeriod]:
     """The report's counts as the first period, and the other data's as the second."""
     other.check_shape()
     design, name = study.design, study.target.name
@@ -129,9 +123,8 @@ def _beside_the_report(
             raise other.no_column(needed)
     labelled = name in other.dtypes
     if labelled:
-        (target,) = count_by_period(
-            other, replace(design, target=None, lenient=True), [(name, study.target.bins)], None
-        )
+        unlabelled = replace(design, target=None, lenient=True)
+        (target,) = count_by_period(other, unlabelled, [(name, study.target.bins)], None)
         rows = target[0, 0, :, 0]
         labelled = bool(rows[np.array(study.target.class_of) >= 0].sum())
         if unknown := rows[-1]:
@@ -143,84 +136,29 @@ def _beside_the_report(
 
     def beside(own: Tally, theirs: Floats) -> Floats:
         layers = np.pad(own.layers[: len(theirs)], ((0, 0), (0, 1), (0, 0)))[:, None]
-        return np.concatenate(
-            [layers if labelled else layers.sum(axis=-1, keepdims=True), theirs], 1
-        )
+        ours = layers if labelled else layers.sum(axis=-1, keepdims=True)
+        return np.concatenate([ours, theirs], axis=1)
 
     return [
-        (
-            beside(column.require_bins().tally, shown),
-            beside(column.blind_bins().tally, blind),
-        )
+        (beside(column.require_bins().tally, shown), beside(column.blind_bins().tally, blind))
         for column, (shown, blind) in zip(columns, counted, strict=True)
     ]
 
 
 def _examine(
     column: Column, shown: Floats, blind: Floats, labels: list[str], ordered: bool
-) -> tuple[dict[str, float], list[_Finding], History]:
+) -> tuple[dict[str, float], list[Finding], History]:
     """One feature's numbers, its findings in the order of `_VERDICTS`, and what its chart needs."""
-    psi, shifted = _shift(shown, labels)
+    psi, shifted = drift.shift(shown, labels)
     row = {"psi": float(psi.max())}
-    counts = Tally(shown).counts
     axis = coarse_axis(column)
     coarse = np.zeros((*blind.shape[:2], axis.size, blind.shape[3]))
     for slot, group in enumerate(axis.group_of.tolist()):
         coarse[:, :, group] += blind[:, :, slot]
-    findings = [_NOTHING, _NOTHING, shifted]
+    findings = [drift.NOTHING, drift.NOTHING, shifted]
     if (classes := shown.shape[-1]) > 1:
         measure = scores.iv if classes == 2 else scores.info_gain
-        values = measure(counts)
-        row |= {
-            f"{measure.__name__}_min": float(values.min()),
-            f"{measure.__name__}_max": float(values.max()),
-        }
-        findings[:2] = _changes(coarse, labels, ordered)
-    return row, findings, History(labels, psi, axis.labels, Tally(coarse))
-
-
-def _shift(layers: Floats, labels: list[str]) -> tuple[Floats, _Finding]:
-    """Each period's PSI against the first: the IV of the bins about which period a row is in."""
-    sizes = layers.sum(axis=-1)
-    against_first = Tally(
-        np.stack([np.broadcast_to(sizes[:, :1], sizes.shape), sizes], axis=-1)
-    ).counts
-    psi = scores.iv(against_first)
-    rows = against_first.effective
-    # A small IV is the information gain times this, which turns chance's gain into chance's PSI.
-    luck = chance.chance_gain(rows) * ratio(2 * scores.LN2, rows.class_shares.prod(axis=-1))
-    worst = int((psi - luck)[1:].argmax()) + 1
-    p_value = min(float(chance.p_value(against_first)[worst]) * (len(labels) - 1), 1)
-    reason = f"Its rows moved: PSI is {psi[worst]:.2f} in {labels[worst]}, against {labels[0]}."
-    return psi, _Finding(p_value, bool(psi[worst] - luck[worst] >= PSI_RULE), reason)
-
-
-def _changes(layers: Floats, labels: list[str], ordered: bool) -> tuple[_Finding, _Finding]:
-    """The cases for reversed and for faded, over every way to say "before" and "after"."""
-    each = np.eye(len(labels))
-    if ordered:
-        earlier = np.tri(len(labels), k=-1)
-        sides = np.stack(
-            [np.vstack([earlier[1:], earlier[1:-1]]), np.vstack([1 - earlier[1:], each[1:-1]])], 1
-        )
-        when = [f"from {label} on" for label in labels[1:-1]] + [
-            f"in {label}" for label in (labels[-1], *labels[1:-1])
-        ]
-    else:
-        sides, when = np.stack([1 - each, each], axis=1), [f"in {label}" for label in labels]
-    split = np.einsum("wsp,lpbc->lwsbc", sides, layers)
-    before, after = Tally(split[:, :, 0]).counts, Tally(split[:, :, 1]).counts
-    was, now = (chance.signal(counts, chance.chance_gain(counts)) for counts in (before, after))
-    had_effect = chance.p_value(before) < chance.ALPHA
-
-    opposite = np.where(had_effect, ndtr(pairs.agreement(before, after)), 1)
-    differs = pairs.synergy(*(split[1:3] if len(split) > 2 else split[:1])).p_value
-    weaker = np.where(had_effect & (now < _FADED * was), differs, 1)
-    turn, fade = int(opposite.argmin()), int(weaker.argmin())
-    fell = f"Its signal fell from {was[fade]:.2g} to {now[fade]:.2g} {when[fade]}."
-    return (
-        _Finding(
-            min(opposite[turn] * len(when), 1), True, f"Its effect runs the other way {when[turn]}."
-        ),
-        _Finding(min(weaker[fade] * len(when), 1), True, fell),
-    )
+        values, title = measure(Tally(shown).counts), measure.__name__
+        row |= {f"{title}_min": float(values.min()), f"{title}_max": float(values.max())}
+        findings[:2] = drift.changes(coarse, labels, ordered)
+    return row, findings, History(labels, psi, axis, Tally(coarse))

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from pdsplit.messages import warn
-from pdsplit.render import drawing
-from pdsplit.render.marks import Spec
+from pdsplit.render.charts import drawing
+from pdsplit.render.charts.marks import Spec
 
 if TYPE_CHECKING:
     import altair as alt

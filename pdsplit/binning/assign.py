@@ -24,7 +24,7 @@ def assign(numbers: Floats, edges: Sequence[float], specials: Sequence[float], n
 
     Comparisons are made in the column's own precision, as `column >= edge` is in pandas.
     """
-    cuts = _like(numbers, edges)
+    cuts = in_precision(edges, numbers.dtype.type)
     codes = np.empty(len(numbers), code_type(nan + 2))
     find = _finder(cuts, len(numbers)) if len(cuts) > _COMPARED_EDGES else None
     for start in range(0, len(numbers), BLOCK):
@@ -34,7 +34,9 @@ def assign(numbers: Floats, edges: Sequence[float], specials: Sequence[float], n
         else:
             out[:] = find(block)
         if specials:
-            for slot, special in enumerate(_like(numbers, specials), len(cuts) + 1):
+            for slot, special in enumerate(
+                in_precision(specials, numbers.dtype.type), len(cuts) + 1
+            ):
                 np.putmask(out, block == special, slot)
         if np.count_nonzero(missing := block != block):
             np.maximum(out, missing.view(np.uint8) * out.dtype.type(nan), out=out)
@@ -63,11 +65,12 @@ def _finder(cuts: Floats, rows: int) -> Callable[[Floats], Codes]:
     return find
 
 
-def _like(numbers: Floats, points: Sequence[float]) -> Floats:
-    if numbers.dtype == float:
+def in_precision(points: Sequence[float], precision: type) -> Floats:
+    """Points as an array of a column's own type. Those past its range become infinite."""
+    if precision is np.float64:
         return np.array(points, float)
     with np.errstate(over="ignore"):
-        return np.array(points, numbers.dtype)
+        return np.array(points, precision)
 
 
 def count_cells(cells: Codes, length: int, weights: Floats | None) -> Floats:

@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from pdsplit.arrays import Floats
+from pdsplit.binning.assign import in_precision
 from pdsplit.binning.spread import Spread
 
 # Given (low, high, near): the roundest point above `low` and not above `high`.
@@ -21,7 +22,7 @@ _SLACK = 1 / 20  # of a bin, that an edge may move to become rounder
 
 def default_bins(spread: Spread) -> int:
     """Ten bins, or fewer for a column of many values and few rows."""
-    if len(spread) <= DEFAULT_BINS or len(spread) >= DEFAULT_BINS * _ROWS_PER_BIN:
+    if not DEFAULT_BINS < len(spread) < DEFAULT_BINS * _ROWS_PER_BIN:
         return DEFAULT_BINS
     return min(max(int(spread.rows.sum()) // _ROWS_PER_BIN, 2), DEFAULT_BINS)
 
@@ -32,17 +33,15 @@ def shortest_decimal(low: float, high: float, near: float) -> float:
     >>> shortest_decimal(0.291, 0.312, 0.295), shortest_decimal(1210, 1480, 1390)
     (0.3, 1400)
     """
-    if high - low == math.inf:
-        return _beside_infinity(low, high)
+    width = high - low
+    if not 1e-307 < width < 1e307:
+        return _beside_infinity(low, high) if width == math.inf else high
     # A step above the interval's width has at most one multiple inside, and the next has some.
-    digits = -math.floor(math.log10(high - low))
-    centre = low / 2 + high / 2
-    if not -307 < digits < 323:
-        return high
+    digits, centre = -math.floor(math.log10(width)), low + width / 2
     if low < (edge := round(centre, digits - 1)) <= high:
         return edge + 0  # never -0.0
     # A gap of 0.1 can measure 0.0999..., with the coarser multiple at its very end.
-    if high - low > 9.9 * 10.0**-digits and round(high, digits - 1) == high:
+    if width * 10.0**digits > 9.9 and round(high, digits - 1) == high:
         return high + 0
     for point in (near, centre, high):
         if low < (edge := round(point, digits)) <= high:
@@ -69,9 +68,9 @@ def quantile_edges(spread: Spread, bins: int, rounder: Rounder) -> list[float]:
     """At most `bins` bins of about equal rows, where a value that fills a bin has its own."""
     if len(spread) <= bins:
         return edges_before(spread, list(range(1, len(spread))), rounder)
-    runs = _runs(spread.rows, bins)
-    if len(runs) == 1:
+    if not (heavy := _heavy_cells(spread.rows, bins)):
         return _equal_rows(spread, bins, rounder)
+    runs = _runs(spread.rows, heavy, bins)
     edges = edges_before(spread, [start for start, _, _ in runs[1:]], rounder)
     for start, stop, parts in runs:
         if parts > 1:
@@ -81,7 +80,7 @@ def quantile_edges(spread: Spread, bins: int, rounder: Rounder) -> list[float]:
 
 def _equal_rows(spread: Spread, bins: int, rounder: Rounder) -> list[float]:
     # Gap i lies above cell i and has below[i] rows under it.
-    below = spread.rows.cumsum()
+    below = np.add.accumulate(spread.rows)
     size, last = below.item(-1) / bins, len(below) - 2
     found = below.searchsorted(_windows(bins) * size).tolist()
     low, high, rows = spread.low.item, spread.high.item, below.item
@@ -90,7 +89,8 @@ def _equal_rows(spread: Spread, bins: int, rounder: Rounder) -> list[float]:
         if gap > last or (gap and rows(gap - 1) + rows(gap) >= 2 * step * size):
             gap -= 1
         if gap > taken:
-            first = taken + 1 if first <= taken else first if first < gap else gap
+            if not taken < first <= gap:
+                first = taken + 1 if first <= taken else gap
             taken = stop - 1 if stop > gap else gap
             edges.append(rounder(high(first), low(taken + 1), high(gap) / 2 + low(gap + 1) / 2))
     return edges
@@ -105,7 +105,7 @@ def _windows(bins: int) -> Floats:
 
 def _heavy_cells(rows: Floats, bins: int) -> list[int]:
     """The cells that alone fill a bin, once heavier ones have taken theirs."""
-    most = rows.max()
+    most = rows.item(rows.argmax())  # on short arrays, a fraction of the cost of max()
     if most * bins < len(rows) or most * bins < (left := float(rows.sum())):
         return []
     # Ties go to the lower cell, whatever the partition routine does with them.
@@ -123,11 +123,8 @@ def _heavy_cells(rows: Floats, bins: int) -> list[int]:
     return heavy
 
 
-def _runs(rows: Floats, bins: int) -> list[tuple[int, int, int]]:
+def _runs(rows: Floats, heavy: list[int], bins: int) -> list[tuple[int, int, int]]:
     """Cut the cells around the heavy ones, as (start, stop, bins to share)."""
-    heavy = _heavy_cells(rows, bins)
-    if not heavy:
-        return [(0, len(rows), bins)]
     runs = list(pairwise(sorted({0, len(rows), *heavy, *(cell + 1 for cell in heavy)})))
     totals = np.add.reduceat(rows, [start for start, _ in runs]).tolist()
     parts = [1] * len(runs)
@@ -156,9 +153,8 @@ def fine_edges(
     single = spread.low == spread.high
     heavy = np.flatnonzero(single & (spread.rows * min(bins, 500) >= below[-1]) & (spread.rows > 4))
     sides = np.append(heavy, heavy + 1)
-    return edges + edges_before(
-        spread, sides[(sides > 0) & (sides < len(spread))].tolist(), rounder
-    )
+    inner = sides[(sides > 0) & (sides < len(spread))]
+    return edges + edges_before(spread, inner.tolist(), rounder)
 
 
 def crowded_cells(spread: Spread, bins: int) -> list[int]:
@@ -195,15 +191,15 @@ def width_edges(spread: Spread, bins: int, rounder: Rounder) -> list[float]:
 
 def lone_values(spread: Spread, cuts: list[float], precision: type) -> dict[int, float]:
     """The bins that hold a single value, with that value."""
-    with np.errstate(over="ignore"):
-        edges: Floats = np.array(cuts, precision)  # as they are when rows are counted
-    lone, start, cells = {}, 0, len(spread)
-    for index, stop in enumerate([*spread.high.searchsorted(edges).tolist(), cells]):
-        single = stop - start == 1 and spread.low[start] == spread.high[start]
-        if single and (stop == cells or spread.low[stop] >= edges[index]):
-            lone[index] = spread.low.item(start)
-        start = stop
-    return lone
+    edges = in_precision(cuts, precision)  # as they are when rows are counted
+    stops, cells = spread.high.searchsorted(edges).tolist(), len(spread)
+    return {
+        index: spread.low.item(start)
+        for index, (start, stop) in enumerate(pairwise([0, *stops, cells]))
+        if stop - start == 1
+        and spread.low[start] == spread.high[start]
+        and (stop == cells or spread.low[stop] >= edges[index])
+    }
 
 
 BLIND_METHODS = {"quantile": quantile_edges, "width": width_edges}

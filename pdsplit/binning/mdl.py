@@ -31,8 +31,7 @@ def mdl_cuts(counts: Counts) -> list[int]:
 def _pays(halves: Floats, rows: float) -> bool:
     counts = Counts(halves)
     classes = int(np.count_nonzero(counts.by_class))
-    tables = classes * entropy(counts.class_shares) - (halves > 0).sum(axis=1) @ entropy(
-        counts.rates
-    )
+    in_halves = (halves > 0).sum(axis=1) @ entropy(counts.rates)
+    tables = classes * entropy(counts.class_shares) - in_halves
     cost = math.log2(max(rows - 1, 1)) + math.log2(3**classes - 2) - tables
     return bool(info_gain(counts) > max(cost / rows, 0))

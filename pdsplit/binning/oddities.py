@@ -36,12 +36,8 @@ def placeholder_cells(spread: Spread, numbers: bool) -> list[int]:
             if gap > _FAR * others:
                 return cells
             # The customary codes need less: to be the only negative values, or clear of the bulk.
-            if (
-                numbers
-                and gap > 1
-                and (value in _NINES or value == -1)
-                and abs(low(cell) - value) < 3
-            ):
+            customary = numbers and (value in _NINES or value == -1)
+            if customary and gap > 1 and abs(low(cell) - value) < 3:
                 only_negative = not end and high(cell) < 0 <= low(cell + 1)
                 if only_negative or (abs(value) > 9 and gap > _bulk(spread)):
                     return cells

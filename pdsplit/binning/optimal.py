@@ -57,9 +57,8 @@ def optimal_cuts(problem: Problem, monotone: str | None) -> list[int]:
     few_rows = problem.whole.effective.total < FEW_ROWS
     room = max(_BOUNDARIES, 2 * problem.bins)
     isotonic = monotone and not few_rows and last > room
-    tried = _spread_over(
-        below, max(room // 4, 2 * problem.bins) if isotonic else room, problem.least
-    )
+    even = max(room // 4, 2 * problem.bins) if isotonic else room
+    tried = _spread_over(below, even, problem.least)
     if len(tried) <= last and few_rows:
         greedy = greedy_cuts(problem.cells, 2 * problem.bins, "gini_gain", problem.least)
         tried = _union(tried.tolist(), greedy)

@@ -35,11 +35,9 @@ def greedy_cuts(
             return []
         halves = Counts.of_cuts(cells[start:stop])
         gains = CRITERIA[criterion](halves) * halves.total * (halves.by_bin.min(axis=1) >= least)
-        return (
-            [(float(gains.max()), start + first_best(gains) + 1, start, stop)]
-            if gains.any()
-            else []
-        )
+        if not gains.any():
+            return []
+        return [(float(gains.max()), start + first_best(gains) + 1, start, stop)]
 
     cuts: list[int] = []
     offers = best_in(0, len(cells))

@@ -1,7 +1,10 @@
 """What a table would score if the target were shuffled. Nothing here is random."""
 
+from functools import cache
+from typing import Any
+
 import numpy as np
-from scipy.special import gammaincc, gammaln, kl_div
+from scipy.special import gammaincc, gammaln, kl_div, xlogy
 
 from pdsplit.arrays import Floats, ratio
 from pdsplit.measures.counts import Counts
@@ -76,6 +79,35 @@ def _log_ways(cell: Floats, size: Floats, members: Floats, rows: Floats) -> Floa
     table = gammaln(np.arange(most + 3.0))
     table[-1] = np.inf
     return -sum(table.take(corner.astype(int) + 1, mode="clip") for corner in corners)  # type: ignore[return-value]
+
+
+@cache
+def _poisson_tables() -> tuple[Floats, Floats, Floats]:
+    """By the log of its mean: a Poisson count's mean divergence, and its slope in the variance."""
+    log_mean, count = np.linspace(-25, 5, 601)[:, None], np.arange(300.0)
+    mean = np.exp(log_mean)
+    chance = np.exp(count * log_mean - mean - gammaln(count + 1))
+    curvature = np.diff(xlogy(count, count), 2)
+    slope = mean[:, 0] / 2 * (chance[:, :-2] @ curvature)
+    return log_mean[:, 0], (chance * kl_div(count, mean)).sum(axis=1), slope
+
+
+def chance_divergence(mean: Floats, dispersion: Floats) -> Floats:
+    """The mean of n ln(n / mean) for a count whose variance is `dispersion` times its mean.
+
+    This is the first Charlier term around a Poisson count. Unlike the exact sum, it
+    is quick enough for millions of cells.
+    """
+    grid, divergence, slope = _poisson_tables()
+    place = (np.log(np.maximum(mean, 1e-300)) - grid[0]) / (grid[1] - grid[0])
+    place = place.clip(0, len(grid) - 1.001)
+    below = place.astype(int)
+
+    def at_mean(table: Floats) -> Any:
+        return table[below] + (place - below) * np.diff(table)[below]
+
+    found: Floats = (at_mean(divergence) - (1 - dispersion) * at_mean(slope)) * (mean > 0)
+    return found
 
 
 def p_value(counts: Counts) -> Floats:

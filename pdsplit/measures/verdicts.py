@@ -11,6 +11,7 @@ from pdsplit.measures.scores import LN2, entropy, scale_odds
 IV_RULE = 0.10
 LIFT_RULE = 1.5
 SIGNAL_RULE = 0.01
+PSI_RULE = 0.10
 
 # Verdicts of one tier are ranked together, by signal.
 TIERS = {

@@ -9,10 +9,13 @@ import numpy as np
 from pdsplit.analyses.periods import MOST_PERIODS
 from pdsplit.analyses.table import Analysis
 from pdsplit.panel.background import Background
-from pdsplit.panel.controls import Watch, bar, reveal
+from pdsplit.panel.controls import Watch, bar, reveal, side_by_side
 from pdsplit.panel.entries import as_call
 from pdsplit.panel.picture import Picture
-from pdsplit.render import analyses, charts, pages, text
+from pdsplit.render import pages, text
+from pdsplit.render.charts.bars import PAGE
+from pdsplit.render.charts.interactions import pair_list
+from pdsplit.render.charts.stability import stability_list
 
 if TYPE_CHECKING:
     from pdsplit.results import Report
@@ -30,9 +33,7 @@ class AnalysisView:
         self.heading, self.notes = widgets.HTML(), widgets.HTML()
         self.background = Background()
         sides = widgets.VBox([self.left]), widgets.VBox([self.heading, self.right])
-        body = widgets.HBox([side.add_class("pdsplit-side") for side in sides]).add_class(
-            "pdsplit-sides"
-        )
+        body = side_by_side(*sides)
         self._controls = bar(self.by)
         self.widget = widgets.VBox([self._controls, self.background.widget, body, self.notes])
         self._report: Report | None = None
@@ -45,13 +46,13 @@ class AnalysisView:
         if report is not self._report:
             self._report, self._results = report, {}
             table = report._ranking
-            dates = table["kind"] == "date"
+            dates = (table["kind"] == "date") & (table["bins"] > 1)
             groups = (table["kind"] != "date") & table["bins"].between(2, MOST_PERIODS)
-            self._periods = [*table.index[dates & (table["bins"] > 1)], *table.index[groups]]
+            self._periods = [*table.index[dates], *table.index[groups]]
             options = [(text.shorten(name, 40), place) for place, name in enumerate(self._periods)]
             with self._by:
                 self.by.options = options
-                self.by.value = 0 if (dates & (table["bins"] > 1)).any() else None
+                self.by.value = 0 if dates.any() else None
         self.tab = tab
         reveal(self._controls, tab == "Stability")
         self._compute()
@@ -76,23 +77,21 @@ class AnalysisView:
         if key in self._results:
             self._draw(key, self._results[key])
         else:
-            self.background.start(
-                partial(getattr(report, self.tab.lower()), **options), partial(self._draw, key)
-            )
+            work = partial(getattr(report, self.tab.lower()), **options)
+            self.background.start(work, partial(self._draw, key))
 
     def _draw(self, key: tuple[str, Any], result: Analysis) -> None:
         self._results[key] = self._result = result
         said = [] if len(result) else ["There are too few usable features for this."]
-        self.notes.value = pages.part(
-            "notes", [*said, *result.notes, f"In Python: report{self._call}"]
-        )
+        notes = [*said, *result.notes, f"In Python: report{self._call}"]
+        self.notes.value = pages.part("notes", notes)
         if not len(result):
             return
-        lists = {"Interactions": analyses.pair_list, "Stability": analyses.stability_list}
+        lists = {"Interactions": pair_list, "Stability": stability_list}
         listed = lists.get(self.tab)
         with self._click, self.left.hold_sync():
             self.left.picked = 0 if listed else -1
-            self.left.draw(listed(result.head(charts.PAGE)) if listed else result._view(result))
+            self.left.draw(listed(result.head(PAGE)) if listed else result._view(result))
         if self.tab == "Redundancy":
             self.heading.value = pages.part("table", _closest_pairs(result))
         self._draw_picked()
@@ -109,12 +108,9 @@ class AnalysisView:
 def _closest_pairs(table: Analysis) -> text.Cells:
     first, second = np.triu_indices(len(table), 1)
     strength = table.to_numpy()[first, second]
+    names = [text.shorten(name, 28) for name in table.index]
     rows = [
-        [
-            text.shorten(table.index[first[pair]], 28),
-            text.shorten(table.index[second[pair]], 28),
-            text.number(strength[pair], 2),
-        ]
+        [names[first[pair]], names[second[pair]], text.number(strength[pair], 2)]
         for pair in (-strength).argsort(kind="stable")[:15]
         if strength[pair] > 0
     ]

@@ -7,7 +7,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from pdsplit import messages, progress
-from pdsplit.panel.controls import bar, reveal
+from pdsplit.panel.controls import bar, button, reveal
 from pdsplit.render import pages
 
 _WAIT = 0.5  # seconds that quick work gets to finish before any bar shows
@@ -22,13 +22,11 @@ class Background:
 
     def __init__(self) -> None:
         self.meter, self.status = widgets.FloatProgress(max=1), widgets.HTML()
-        self.button = widgets.Button(layout={"width": "auto"})
+        self.button = button()
         self.widget = bar(self.meter, self.status, self.button)
         self.thread: threading.Thread | None = None
         self._stop = threading.Event()
-        self.button.on_click(
-            lambda _: self.start(*self._last) if self._stop.is_set() else self.stop()
-        )
+        self.button.on_click(self._pressed)
         reveal(self.widget, False)
 
     def start(self, work: Callable[[], Any], done: Callable[[Any], None]) -> None:
@@ -50,6 +48,12 @@ class Background:
         """Stop, and show nothing."""
         self._stop.set()
         reveal(self.widget, False)
+
+    def _pressed(self, _: Any) -> None:
+        if self._stop.is_set():
+            self.start(*self._last)
+        else:
+            self.stop()
 
     def _run(
         self, work: Callable[[], Any], done: Callable[[Any], None], stop: threading.Event
@@ -74,7 +78,7 @@ class Background:
                 stop.set()
                 self._say(error, "Try again", "error")
 
-    def _say(self, words: object, button: str, kind: str = "faint") -> None:
-        self.status.value, self.button.description = pages.part("message", words, kind), button
-        reveal(self.meter, button == "Stop")
+    def _say(self, words: object, action: str, kind: str = "faint") -> None:
+        self.status.value, self.button.description = pages.part("message", words, kind), action
+        reveal(self.meter, action == "Stop")
         reveal(self.widget, True)

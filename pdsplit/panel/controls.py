@@ -11,6 +11,22 @@ def bar(*children: Any) -> Any:
     return widgets.HBox(children).add_class("pdsplit-bar")
 
 
+def side_by_side(*sides: Any) -> Any:
+    """Widgets in a row, which stack in a narrow window."""
+    row = widgets.HBox([side.add_class("pdsplit-side") for side in sides])
+    return row.add_class("pdsplit-sides")
+
+
+def tabs(*titles: str) -> Any:
+    """Buttons of which one is on."""
+    return widgets.ToggleButtons(options=titles).add_class("pdsplit-tabs")
+
+
+def button(description: str = "") -> Any:
+    """A button as wide as its words."""
+    return widgets.Button(description=description, layout={"width": "auto"})
+
+
 def reveal(widget: Any, shown: bool) -> None:
     """Show or hide a widget."""
     widget.layout.display = None if shown else "none"

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 import ipywidgets as widgets
 import numpy as np
 
-from pdsplit.panel.controls import Watch, bar, reveal
+from pdsplit.panel.controls import Watch, bar, button, reveal, tabs
 from pdsplit.panel.entries import as_entry, read_entry
 from pdsplit.panel.picture import Picture
-from pdsplit.render import charts, pages
+from pdsplit.render import pages
+from pdsplit.render.charts.bins import bins_chart
 from pdsplit.render.text import shorten
 from pdsplit.tally.bins import Intervals
 from pdsplit.tally.recipe import METHODS, MONOTONE
@@ -30,28 +31,21 @@ class DetailView:
         self.heading, self.sheet, self.error = widgets.HTML(), widgets.HTML(), widgets.HTML()
         self.picture = Picture().add_class("pdsplit-tall")
         self.sheet.add_class("pdsplit-tall")
-        self.tab = widgets.ToggleButtons(options=["Bins", "Table", "Working"]).add_class(
-            "pdsplit-tabs"
-        )
-        self.drill = widgets.Button(layout={"width": "auto"}).add_class("pdsplit-drill")
+        self.tab = tabs("Bins", "Table", "Working")
+        self.drill = button().add_class("pdsplit-drill")
         self.method = widgets.Dropdown(description="Method", layout={"width": "160px"})
         self.count = widgets.IntText(description="Bins", layout={"width": "100px"})
-        self.entry = widgets.Text(
-            continuous_update=False, layout={"flex": "1 1 100%", "width": "auto"}
-        )
-        trends = [("any" if trend is None else trend, trend or "") for trend in MONOTONE]
-        self.trend = widgets.Dropdown(
-            options=trends, description="Trend", layout={"width": "120px"}
-        )
+        whole_line = {"flex": "1 1 100%", "width": "auto"}
+        self.entry = widgets.Text(continuous_update=False, layout=whole_line)
+        self.trend = widgets.Dropdown(description="Trend", layout={"width": "120px"})
+        self.trend.options = [(trend or "any", trend or "") for trend in MONOTONE]
         self.editor = bar(self.method, self.count, self.trend, self.drill, self.entry)
         parts = [self.heading, self.tab, self.picture, self.sheet, self.editor, self.error]
         self.widget = widgets.VBox(parts).add_class("pdsplit-detail")
 
         self._tab = Watch(self._draw, self.tab)
         self._click = Watch(self._offer_drill, self.picture, trait="picked")
-        self._method = Watch(
-            lambda: self._rebin(self.report._recipes[self.name].bins), self.method, self.trend
-        )
+        self._method = Watch(self._method_changed, self.method, self.trend)
         self._count = Watch(lambda: self._rebin(self.count.value), self.count)
         self._entry = Watch(self._entry_changed, self.entry)
         self.drill.on_click(lambda _: self._guard(lambda: on_drill(self.name, self._bin_label)))
@@ -68,11 +62,7 @@ class DetailView:
 
     def _draw(self) -> None:
         binned, tab = self._binned, self.tab.value
-        chart = (
-            charts.bins_chart(binned, self.report._study.target)
-            if binned and tab == "Bins"
-            else None
-        )
+        chart = bins_chart(binned, self.report._study.target) if binned and tab == "Bins" else None
         self._slots = chart.slots if chart else []
         with self._click, self.picture.hold_sync():
             self.picture.picked = -1
@@ -96,13 +86,8 @@ class DetailView:
         if not ordered:
             options[0] = "each level", "quantile"
         by_hand = (recipe.edges if ordered else recipe.groups) is not None
-        method = (
-            _BY_HAND
-            if by_hand
-            else recipe.method
-            if ordered or recipe.method != "width"
-            else "quantile"
-        )
+        method = recipe.method if ordered or recipe.method != "width" else "quantile"
+        method = _BY_HAND if by_hand else method
         with self._method, self._count, self._entry:
             self.method.options = options + [(_BY_HAND, _BY_HAND)] * by_hand
             self.method.value = method
@@ -135,6 +120,9 @@ class DetailView:
         options = {} if self.method.value == _BY_HAND else {"method": self.method.value}
         trend = {"monotone": self.trend.value or None}
         self._guard(lambda: self.on_edit(self.name, bins, options | trend))
+
+    def _method_changed(self) -> None:
+        self._rebin(self.report._recipes[self.name].bins)
 
     def _entry_changed(self) -> None:
         bins = self.report[self.name]._binned.bins

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import ipywidgets as widgets
 
 from pdsplit.panel.analyses import TABS, AnalysisView
-from pdsplit.panel.controls import bar, reveal
+from pdsplit.panel.controls import bar, button, reveal, side_by_side, tabs
 from pdsplit.panel.detail import DetailView
 from pdsplit.panel.entries import as_call
 from pdsplit.panel.ranking import RankingView
@@ -36,16 +36,14 @@ class Panel(widgets.VBox):  # type: ignore[misc]
         self._crumbs = bar().add_class("pdsplit-trail")
         self.detail = DetailView(self._edit, self._drill)
         self.ranking = RankingView(lambda name: self.detail.show(self.report, name))
-        sides = [view.widget.add_class("pdsplit-side") for view in (self.ranking, self.detail)]
-        body = widgets.HBox(sides).add_class("pdsplit-sides")
-        self.tab = widgets.ToggleButtons(options=["Features", *TABS]).add_class("pdsplit-tabs")
+        body = side_by_side(self.ranking.widget, self.detail.widget)
+        self.tab = tabs("Features", *TABS)
         self.tab.observe(lambda _: self._open_tab(), "value")
         reveal(self.tab, report._study.source is not None)
         self._features = widgets.VBox([self.ranking.controls, body]).add_class("pdsplit-stack")
         self._page = widgets.VBox([self._features])
-        super().__init__(
-            [self._summary, self._crumbs, self.tab, self._page, self._code, self._notes]
-        )
+        parts = [self._summary, self._crumbs, self.tab, self._page, self._code, self._notes]
+        super().__init__(parts)
         for name in ("pdsplit", "pdsplit-panel", "tex2jax_ignore", "mathjax_ignore"):
             self.add_class(name)
         self._refresh()
@@ -58,9 +56,8 @@ class Panel(widgets.VBox):  # type: ignore[misc]
     @property
     def code(self) -> str:
         """Python that gives the edited report from `report`, the one the panel was opened on."""
-        calls = [
-            call for level in self._trail for call in (level.call, *level.edits.values()) if call
-        ]
+        steps = ((level.call, *level.edits.values()) for level in self._trail)
+        calls = [call for step in steps for call in step if call]
         if len(calls) < 2:
             return "".join(["report", *calls])
         return "\n    ".join(["(", "report", *calls]) + "\n)"
@@ -95,9 +92,8 @@ class Panel(widgets.VBox):  # type: ignore[misc]
             if recipe.method == "optimal":
                 chosen["monotone"] = recipe.monotone
         call = as_call("rebin", name, *([] if bins is None else [bins]), **chosen)
-        self._trail[-1] = level._replace(
-            report=edited, edits=level.edits | {name: call}, picked=name
-        )
+        edits = level.edits | {name: call}
+        self._trail[-1] = level._replace(report=edited, edits=edits, picked=name)
         self._refresh()
 
     def _drill(self, name: Hashable, label: str) -> None:
@@ -124,7 +120,7 @@ class Panel(widgets.VBox):  # type: ignore[misc]
     def _show_trail(self) -> None:
         drilled, old, crumbs = len(self._trail) > 1, self._crumbs.children, []
         for depth, level in enumerate(self._trail if drilled else ()):
-            crumb = widgets.Button(description=level.title, layout={"width": "auto"})
+            crumb = button(level.title)
             crumb.disabled = level is self._trail[-1]
             crumb.on_click(lambda _, depth=depth: self._go_back(depth))
             crumbs.append(crumb)

@@ -3,8 +3,9 @@
 import anywidget
 import traitlets
 
-from pdsplit.render import drawing, pages
-from pdsplit.render.marks import Spec
+from pdsplit.render import pages
+from pdsplit.render.charts import drawing
+from pdsplit.render.charts.marks import Spec
 
 
 class Picture(anywidget.AnyWidget):

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import ipywidgets as widgets
 
-from pdsplit.panel.controls import Watch, bar, reveal
+from pdsplit.panel.controls import Watch, bar, button, reveal
 from pdsplit.panel.picture import Picture
-from pdsplit.render import charts, pages, text
+from pdsplit.render import pages, text
+from pdsplit.render.charts.bars import PAGE
+from pdsplit.render.charts.ranking import ranked_by, ranking_chart
 
 if TYPE_CHECKING:
     from pdsplit.results import Report
@@ -24,8 +26,7 @@ class RankingView:
         )
         self.verdict = widgets.Dropdown(description="Show", layout={"width": "150px"})
         self.picture, self.position = Picture(), widgets.HTML()
-        self.back = widgets.Button(description="Previous", layout={"width": "auto"})
-        self.forward = widgets.Button(description="Next", layout={"width": "auto"})
+        self.back, self.forward = button("Previous"), button("Next")
         self.controls = bar(self.measure, self.find, self.verdict)
         self.widget = widgets.VBox([self.picture, bar(self.back, self.position, self.forward)])
 
@@ -34,8 +35,8 @@ class RankingView:
         self._change = Watch(self._filter, self.measure, self.find, self.verdict)
         self._click = Watch(self._clicked, self.picture, trait="picked")
         self.picture.on_msg(lambda _, message, __: self._step(message["step"]))
-        self.back.on_click(lambda _: self._draw(self._start - charts.PAGE))
-        self.forward.on_click(lambda _: self._draw(self._start + charts.PAGE))
+        self.back.on_click(lambda _: self._draw(self._start - PAGE))
+        self.forward.on_click(lambda _: self._draw(self._start + PAGE))
 
     def show(self, report: "Report", picked: Hashable = None) -> None:
         """Rank a report, and turn to the page of the `picked` feature, or else to the first."""
@@ -54,7 +55,7 @@ class RankingView:
             self.find.value, self.verdict.value = "", ""
 
     def _match(self) -> None:
-        table = charts.ranked_by(self.report, self.measure.value)
+        table = ranked_by(self.report, self.measure.value)
         wanted, verdict = self.find.value.strip().casefold(), self.verdict.value
         matches = [
             wanted in str(name).casefold() and verdict in ("", found)
@@ -72,13 +73,11 @@ class RankingView:
 
     def _draw(self, start: int) -> None:
         total = len(self._names)
-        self._start = start = min(max(start, 0), max(total - 1, 0) // charts.PAGE * charts.PAGE)
-        page = self._table.iloc[start : start + charts.PAGE]
-        self.picture.draw(
-            charts.ranking_chart(self.report, self.measure.value, page) if total else None
-        )
+        self._start = start = min(max(start, 0), max(total - 1, 0) // PAGE * PAGE)
+        page = self._table.iloc[start : start + PAGE]
+        self.picture.draw(ranking_chart(self.report, self.measure.value, page) if total else None)
         self._mark()
-        paged = total > charts.PAGE
+        paged = total > PAGE
         where = f"{start + 1:,} to {start + len(page):,} of {total:,}" if paged else ""
         self.position.value = pages.part("message", where if total else "No feature matches.")
         self.back.disabled, self.forward.disabled = start == 0, start + len(page) == total
@@ -86,7 +85,7 @@ class RankingView:
         reveal(self.forward, paged)
 
     def _mark(self) -> None:
-        page = self._names[self._start : self._start + charts.PAGE]
+        page = self._names[self._start : self._start + PAGE]
         with self._click:
             self.picture.picked = page.index(self.picked) if self.picked in page else -1
 
@@ -94,7 +93,7 @@ class RankingView:
         if self._names:
             self.picked = self._names[place]
         if redraw:
-            self._draw(place - place % charts.PAGE)
+            self._draw(place - place % PAGE)
         if self._names:
             self.on_pick(self.picked)
 

@@ -10,6 +10,7 @@ from pdsplit.arrays import Codes, Values
 
 Form = Literal["number", "date", "duration", "flag", "category", "text", "other"]
 ORDERED = ("number", "date", "duration")
+TEXT: Any = pd.Index(["a"]).dtype  # what this pandas infers for text; naming it saves the time
 
 _NUMPY_FORMS: dict[str, Form] = {
     **dict.fromkeys("iuf", "number"),
@@ -54,18 +55,18 @@ def holds_numbers(dtype: Any) -> bool:
     return form_of(dtype) == "number"
 
 
-def values_of(column: "pd.Series[Any]") -> Values:
-    """A column's array, without a copy."""
-    dtype = column.dtype
-    if isinstance(dtype, np.dtype) and dtype.kind not in "Mm":
-        return column.values  # several times quicker than to_numpy
-    return np.asarray(column.array) if isinstance(dtype, pd.SparseDtype) else column.array
+def values_at(frame: pd.DataFrame, place: int) -> Values:
+    """A column's array, without a copy. It must not be written to."""
+    # Every public way builds a Series first, which takes a quarter as long as binning 1,000 rows.
+    values = frame._get_column_array(place)  # type: ignore[operator]
+    return np.asarray(values) if isinstance(values.dtype, pd.SparseDtype) else values
 
 
 def index_of(names: Iterable[Hashable], title: Hashable = None) -> pd.Index:
     """Names as an index that keeps each as it is: a tuple, None, or 1 beside 2.5."""
     names = list(names)
-    dtype = None if len(set(map(type, names))) == 1 else object
+    types = set(map(type, names))
+    dtype = TEXT if types == {str} else None if len(types) == 1 else object
     index: pd.Index = pd.Index(names, dtype=dtype, name=title, tupleize_cols=False)
     return index
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from pdsplit.messages import require_extra
 from pdsplit.render import text
+from pdsplit.render.charts.marks import BLUE, VERDICT_COLOURS
 from pdsplit.render.conventions import conventions
-from pdsplit.render.marks import BLUE, VERDICT_COLOURS
 
 if TYPE_CHECKING:
     from pdsplit.results import Report
@@ -55,9 +55,8 @@ def _sheet(
 ) -> Any:
     sheet = book.add_worksheet(name)
     bold = book.add_format({"bold": True, "bottom": 1, "bg_color": "#eef3f8"})
-    styles = [
-        book.add_format({"num_format": _NUMBER_FORMATS.get(title, "General")}) for title in header
-    ]
+    formats = (_NUMBER_FORMATS.get(title, "General") for title in header)
+    styles = [book.add_format({"num_format": each}) for each in formats]
     widths = [max(text.width(str(title)) + 3, 10) for title in header]
     for place, title in enumerate(header):
         sheet.write_string(0, place, str(title), bold)
@@ -81,6 +80,5 @@ def _colour_ranking(book: Any, sheet: Any, length: int) -> None:
     for verdict, colour in VERDICT_COLOURS.items():
         pale = "".join(f"{(part + 3 * 255) // 4:02x}" for part in bytes.fromhex(colour[1:]))
         rule = {"type": "cell", "criteria": "==", "value": f'"{verdict}"'}
-        sheet.conditional_format(
-            1, 1, length, 1, rule | {"format": book.add_format({"bg_color": f"#{pale}"})}
-        )
+        fill = book.add_format({"bg_color": f"#{pale}"})
+        sheet.conditional_format(1, 1, length, 1, rule | {"format": fill})

@@ -5,7 +5,11 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
-from pdsplit.render import charts, drawing, marks, rules, text
+from pdsplit.render import rules, text
+from pdsplit.render.charts import drawing, marks
+from pdsplit.render.charts.bars import PAGE
+from pdsplit.render.charts.bins import bins_chart
+from pdsplit.render.charts.ranking import ranked_by, ranking_chart
 from pdsplit.render.conventions import conventions
 
 if TYPE_CHECKING:
@@ -32,12 +36,7 @@ def _templates() -> "jinja2.Environment":
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    templates.globals |= {
-        "text": text,
-        "rules": rules,
-        "colours": marks.VERDICT_COLOURS,
-        "asset": asset,
-    }
+    templates.globals.update(text=text, rules=rules, colours=marks.VERDICT_COLOURS, asset=asset)
     return templates
 
 
@@ -48,27 +47,27 @@ def part(name: str, *arguments: Any, file: str = "parts.html") -> str:
 
 def feature_card(feature: "Feature") -> str:
     """One feature's chart and bins."""
-    spec = charts.bins_chart(feature._binned, feature._target).spec
+    spec = bins_chart(feature._binned, feature._target).spec
     return part("feature_card", feature, drawing.as_image(spec))
 
 
 def static_report(report: "Report") -> str:
     """The ranking chart and table, for wherever no kernel runs."""
-    shown = charts.ranked_by(report, "signal").head(charts.PAGE)
-    picture = drawing.as_image(charts.ranking_chart(report, "signal", shown))
-    return part("static_report", report, picture, text.ranking_cells(report._ranking, charts.PAGE))
+    shown = ranked_by(report, "signal").head(PAGE)
+    picture = drawing.as_image(ranking_chart(report, "signal", shown))
+    return part("static_report", report, picture, text.ranking_cells(report._ranking, PAGE))
 
 
 def document(report: "Report") -> str:
     """The whole report as one page, with no scripts."""
-    top = charts.ranked_by(report, "signal").head(3 * charts.PAGE)
-    ranking = drawing.with_titles(drawing.as_svg(charts.ranking_chart(report, "signal", top)))
+    top = ranked_by(report, "signal").head(3 * PAGE)
+    ranking = drawing.with_titles(drawing.as_svg(ranking_chart(report, "signal", top)))
 
     def features() -> Iterator[tuple[Any, ...]]:
         for name, row in zip(report, report._ranking.to_dict("records"), strict=True):
             picture = table = None
             if binned := report._columns[name].binned:
-                spec = charts.bins_chart(binned, report._study.target).spec
+                spec = bins_chart(binned, report._study.target).spec
                 picture, table = drawing.with_titles(drawing.as_svg(spec)), report[name].table
             yield name, row, picture, table
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from pdsplit.messages import amount, percent
-from pdsplit.render.marks import CLASS_COLOURS, GREY
+from pdsplit.render.charts.marks import CLASS_COLOURS, GREY
 from pdsplit.render.text import MEASURES, shorten
 
 if TYPE_CHECKING:
@@ -17,18 +17,16 @@ def branches(node: "Node") -> tuple[list[tuple[str, "Node"]], int]:
     """The largest branches with their conditions, in bin order, and how many are left out."""
     by_size = sorted(node.children, key=lambda label: -node.children[label].counts.sum())
     shown = set(by_size[:SHOWN_BRANCHES])
-    listed = [
-        (node.conditions[label], child) for label, child in node.children.items() if label in shown
-    ]
+    labels = (label for label in node.children if label in shown)
+    listed = [(node.conditions[label], node.children[label]) for label in labels]
     return listed, len(by_size) - len(shown)
 
 
 def outcome(node: "Node") -> str:
     """The commonest class, and how sure it is: `yes (4 of 4)`."""
     most, total = node.counts.max(), node.counts.sum()
-    if total < 100:
-        return f"{shorten(node.counts.idxmax(), 40)} ({amount(most)} of {amount(total)})"
-    return f"{shorten(node.counts.idxmax(), 40)} ({percent(most / total)} of {amount(total)})"
+    part = amount(most) if total < 100 else percent(most / total)
+    return f"{shorten(node.counts.idxmax(), 40)} ({part} of {amount(total)})"
 
 
 def class_colours(root: "Node") -> dict[Any, str]:
@@ -36,9 +34,8 @@ def class_colours(root: "Node") -> dict[Any, str]:
     if len(root.counts) == 2:
         return dict(zip(root.counts.index, (GREY, CLASS_COLOURS[0]), strict=True))
     largest = root.counts.nlargest(len(CLASS_COLOURS)).index
-    return dict(
-        zip((name for name in root.counts.index if name in largest), CLASS_COLOURS, strict=False)
-    )
+    in_order = (name for name in root.counts.index if name in largest)
+    return dict(zip(in_order, CLASS_COLOURS, strict=False))
 
 
 def tree_text(root: "Node") -> str:

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 Sql = Any  # a sqlglot expression
 
+_LARGEST = sys.float_info.max
 _ALIASES = {"postgresql": "postgres", "mssql": "tsql"}
 _NAN_EQUALS_ITSELF = {"duckdb", "postgres", "redshift", "snowflake", "spark", "databricks"}
 _FLAGS = {"True": ("true", "1"), "False": ("false", "0")}  # as engines cast a boolean to text
@@ -38,12 +39,9 @@ def select(table: str | tuple[str, ...], dialect: str, encodings: Sequence["Enco
         )
     if not encodings:
         raise ValueError("No feature is left to select: see the report's verdicts.")
-    columns = [
-        _Column(each, dialect).case().as_(_name(each.name), copy=False) for each in encodings
-    ]
-    query = exp.Select(expressions=columns).from_(
-        exp.table_(*map(_name, reversed(parts))), copy=False
-    )
+    columns = [_Column(each, dialect).named() for each in encodings]
+    source = exp.table_(*map(_name, reversed(parts)))
+    query = exp.Select(expressions=columns).from_(source, copy=False)
     return query.sql(Dialect.get_or_raise(dialect), pretty=True, copy=False)
 
 
@@ -58,9 +56,12 @@ def _text(text: str) -> Sql:
 def _number(value: float) -> Sql:
     """A literal that every engine reads as this very float. With no exponent it is a decimal."""
     digits = repr(value)
-    return exp.Literal(
-        this=digits if isinstance(value, int) or "e" in digits else f"{digits}e0", is_string=False
-    )
+    exact = isinstance(value, int) or "e" in digits
+    return exp.Literal(this=digits if exact else f"{digits}e0", is_string=False)
+
+
+def _call(function: str, *arguments: Sql) -> Sql:
+    return exp.Anonymous(this=function, expressions=list(arguments))
 
 
 def _case(branches: Iterable[tuple[Sql, Sql]], otherwise: Sql, subject: Sql = None) -> Sql:
@@ -75,12 +76,12 @@ class _Column:
         self.encoding, self.dialect = encoding, dialect
         self.missing = encoding.bins.missing
 
-    def case(self) -> Sql:
+    def named(self) -> Sql:
         bins = self.encoding.bins
         case = self._intervals(bins) if isinstance(bins, Intervals) else self._groups(bins)
-        return (
-            case if self.encoding.labelled else exp.Cast(this=case, to=exp.DataType.build("double"))
-        )
+        if not self.encoding.labelled:
+            case = exp.Cast(this=case, to=exp.DataType.build("double"))
+        return case.as_(_name(self.encoding.name), copy=False)
 
     def _output(self, slot: int) -> Sql:
         output = self.encoding.outputs[slot]
@@ -95,8 +96,7 @@ class _Column:
         joined = reduce(lambda left, right: exp.DPipe(this=left, expression=right), spaces)
         return exp.Trim(this=exp.cast(self._cell(), "text"), expression=joined)
 
-    def _no_number(self, value: Callable[[], Sql]) -> Sql:
-        cell = value()
+    def _no_number(self, cell: Sql) -> Sql:
         nan = cell.neq(cell)
         if self.dialect in _NAN_EQUALS_ITSELF:
             nan = cell.eq(exp.cast(_text("NaN"), "double"))
@@ -110,34 +110,27 @@ class _Column:
         slots = {text: slot for text, slot in bins.slots.items() if slot < bins.missing}
         unseen, absent = self._output(self.missing + 1), self._cell().is_(exp.null())
         if bins.numbers:
-            scale, exact = (
-                NumberScale(),
-                all(map(str.isdigit, slots)) and max(map(len, slots), default=0) > 15,
-            )
-
-            def cell() -> Sql:  # categories are often stored as text, such as "1.0"
-                return self._cell() if exact else exp.cast(self._cell(), "double")
-
-            absent = self._no_number(cell)
-            tests = (
-                (
-                    cell().eq(_number(int(text)))
-                    if exact
-                    else self._equals(cell, scale, scale.point(text)),
-                    slots[text],
-                )
-                for text in slots
-            )
-            match = _case(((test, self._output(slot)) for test, slot in tests), unseen)
-        elif bins.spelling.rule == "exact" and not slots.keys() <= _FLAGS.keys():
+            absent, match = self._numbered_levels(slots, unseen)
+        elif bins.spelling.rule == "exact" and not bins.flags:
             levels = ((_text(text), self._output(slot)) for text, slot in slots.items())
             match = _case(levels, unseen, exp.cast(self._cell(), "text"))
         else:
-            if slots.keys() <= _FLAGS.keys():
+            if bins.flags:
                 slots = {text: slots[flag] for flag in slots for text in _FLAGS[flag]}
             absent = self._blank(BLANKS.difference(bins.spelling.kept))
             match = self._spellings(slots, bins.spelling.rule != "codes", unseen)
         return _case([(absent, self._output(self.missing))], match)
+
+    def _numbered_levels(self, slots: dict[str, int], otherwise: Sql) -> tuple[Sql, Sql]:
+        """The test for a missing number, and the CASE for levels that are numbers."""
+        cell, scale = self._cell(), NumberScale()
+        if all(map(str.isdigit, slots)) and max(map(len, slots), default=0) > 15:
+            tests = [cell.eq(_number(int(text))) for text in slots]  # a double would round these
+        else:
+            cell = exp.cast(cell, "double")  # categories are often stored as text, such as "1.0"
+            tests = [_equals(cell, scale, scale.point(text), self.dialect) for text in slots]
+        outputs = map(self._output, slots.values())
+        return self._no_number(cell), _case(zip(tests, outputs, strict=True), otherwise)
 
     def _spellings(self, slots: dict[str, int], fold: bool, otherwise: Sql) -> Sql:
         if not fold:
@@ -164,8 +157,8 @@ class _Column:
                 f"{name} holds durations, and SQLite has none. Store it as seconds, {leave_out}."
             )
 
-        cell: Callable[[], Sql] = self._cell
-        absent = self._no_number(cell) if scale.form == "number" else self._cell().is_(exp.null())
+        cell = self._cell()
+        absent = self._no_number(cell) if scale.form == "number" else cell.is_(exp.null())
         words = []
         if bins.written:
             absent = self._blank(NUMBER_BLANKS.difference(bins.words.spelling.kept))
@@ -174,73 +167,57 @@ class _Column:
             slots = {text: slot for text, slot in slots.items() if slot < bins.missing}
             words = [(unreadable, self._spellings(slots, True, self._output(self.missing + 1)))]
         specials = [
-            (self._equals(cell, scale, point), self._output(slot))
+            (_equals(cell, scale, point, self.dialect), self._output(slot))
             for slot, point in enumerate(bins.specials, bins.regular)
         ]
         ranges = [
-            (self._below(cell(), scale, edge), self._output(slot))
+            (_below(cell, scale, edge, self.dialect), self._output(slot))
             for slot, edge in enumerate(bins.edges)
         ]
         branches = [(absent, self._output(self.missing)), *words, *specials, *ranges]
         return _case(branches, self._output(len(bins.edges)))
 
-    def _cast(self, scale: Scale) -> tuple[Callable[[], Sql], Sql]:
+    def _cast(self, scale: Scale) -> tuple[Sql, Sql]:
         """The text as a value, and the test for text that is none."""
-        kind = (
-            "timestamp"
-            if scale.form == "date"
-            else "bigint"
-            if getattr(scale, "origin", 0)
-            else "double"
-        )
-
-        def value() -> Sql:
-            keeps_text = self.dialect == "sqlite" and scale.form == "date"
-            return self._trimmed() if keeps_text else exp.cast(self._trimmed(), kind)
-
-        if self.dialect == "sqlite":
-            # SQLite casts any text to a number, but only a well-formed one then equals it.
-            no_date = exp.Anonymous(this="JULIANDAY", expressions=[value()]).is_(exp.null())
-            return value, no_date if scale.form == "date" else value().neq(self._trimmed())
-        pattern = _text(f"^{CASTABLE[scale.form]}$")
-        return value, exp.not_(exp.RegexpLike(this=self._trimmed(), expression=pattern))
-
-    def _equals(self, cell: Callable[[], Sql], scale: Scale, point: float) -> Sql:
-        if isinstance(scale, NumberScale) and not scale.float32 and math.isfinite(point):
-            return cell().eq(_number(scale.value(point)))
-        if math.isinf(point):
-            return (
-                cell() < _number(-sys.float_info.max)
-                if point < 0
-                else cell() > _number(sys.float_info.max)
-            )
-        step = float(np.spacing(np.float32(abs(point)))) if isinstance(scale, NumberScale) else 1
-        after = max(point + step, math.nextafter(point, math.inf))
-        return exp.and_(
-            exp.not_(self._below(cell(), scale, point)), self._below(cell(), scale, after)
-        )
-
-    def _below(self, cell: Sql, scale: Scale, point: float) -> Sql:
-        if math.isinf(point):
-            return cell <= _number(sys.float_info.max)
-        if isinstance(scale, NumberScale):
-            if not scale.float32:
-                return cell < _number(scale.value(point))
-            # Engines compare in double precision, so the edge is where rounding to single turns.
-            edge = np.float32(point)
-            return cell < _number(
-                (float(edge) + float(np.nextafter(edge, np.float32(-np.inf)))) / 2
-            )
-        if not isinstance(scale, DateScale):
-            return cell < exp.cast(_text(f"{math.ceil(point)} microseconds"), "interval")
+        text, whole = self._trimmed(), isinstance(scale, NumberScale) and scale.origin
+        number = "bigint" if whole else "double"
+        value = exp.cast(text, "timestamp" if scale.form == "date" else number)
         if self.dialect != "sqlite":
-            moment = _text(str(scale.value(point)))
-            return cell < exp.cast(moment, "timestamptz" if scale.zone else "timestamp")
-        if scale.zone:
-            moments = (cell, _text(str(scale.value(point))))
-            left, right = (exp.Anonymous(this="JULIANDAY", expressions=[each]) for each in moments)
-            return left < right
-        # SQLite keeps dates as ISO text, which sorts in time order.
-        return exp.Anonymous(this="REPLACE", expressions=[cell, _text("T"), _text(" ")]) < _text(
-            scale.label(point)
-        )
+            pattern = _text(f"^{CASTABLE[scale.form]}$")
+            return value, exp.not_(exp.RegexpLike(this=text, expression=pattern))
+        if scale.form == "date":
+            return text, _call("JULIANDAY", text.copy()).is_(exp.null())
+        # SQLite casts any text to a number, but only a well-formed one then equals it.
+        return value, value.neq(text)
+
+
+def _equals(cell: Sql, scale: Scale, point: float, dialect: str) -> Sql:
+    if math.isinf(point):
+        return cell < _number(-_LARGEST) if point < 0 else cell > _number(_LARGEST)
+    if isinstance(scale, NumberScale) and not scale.float32:
+        return cell.eq(_number(scale.value(point)))
+    step = float(np.spacing(np.float32(abs(point)))) if isinstance(scale, NumberScale) else 1
+    after = max(point + step, math.nextafter(point, math.inf))
+    too_low, below_next = (_below(cell, scale, each, dialect) for each in (point, after))
+    return exp.and_(exp.not_(too_low), below_next)
+
+
+def _below(cell: Sql, scale: Scale, point: float, dialect: str) -> Sql:
+    if math.isinf(point):
+        return cell <= _number(_LARGEST)
+    if isinstance(scale, NumberScale) and scale.float32:
+        # Engines compare in double precision, so the edge is where rounding to single turns.
+        edge = np.float32(point)
+        before = np.nextafter(edge, np.float32(-np.inf))
+        return cell < _number((float(edge) + float(before)) / 2)
+    if isinstance(scale, NumberScale):
+        return cell < _number(scale.value(point))
+    if not isinstance(scale, DateScale):
+        return cell < exp.cast(_text(f"{math.ceil(point)} microseconds"), "interval")
+    moment = _text(str(scale.value(point)))
+    if dialect != "sqlite":
+        return cell < exp.cast(moment, "timestamptz" if scale.zone else "timestamp")
+    if scale.zone:
+        return _call("JULIANDAY", cell.copy()) < _call("JULIANDAY", moment)
+    # SQLite keeps dates as ISO text, which sorts in time order.
+    return _call("REPLACE", cell.copy(), _text("T"), _text(" ")) < _text(scale.label(point))

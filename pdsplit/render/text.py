@@ -63,16 +63,18 @@ def number(value: float, places: int = 3) -> str:
 
 def share(value: float) -> str:
     """A share in a table's column."""
-    return "-" if math.isnan(value) else f"{value:.1%}" if not 0 < value < 0.001 else percent(value)
+    if math.isnan(value):
+        return "-"
+    return percent(value) if 0 < value < 0.001 else f"{value:.1%}"
 
 
 def headline(report: "Report") -> str:
     """What was measured: `Churn = Yes · 7,043 rows · 26.5% events`."""
     study = report._study
     sizes = study.class_sizes
-    classes = (
-        f"{share(sizes[1] / sum(sizes))} events" if len(sizes) == 2 else f"{len(sizes)} classes"
-    )
+    classes = f"{len(sizes)} classes"
+    if study.target.binary:
+        classes = f"{share(sizes[1] / sum(sizes))} events"
     weighted = "" if study.design.weights is None else f" · weighted by {study.design.weights}"
     return f"{study.target} · {plural(report.rows, 'row')} · {classes}{weighted}"
 
@@ -107,9 +109,7 @@ def bin_cells(table: pd.DataFrame, most: int | None = 2 * SHOWN_ROWS) -> Cells:
     formats = {name: style for name, style in formats.items() if name in table}
     # A long table keeps its largest bins, in their order.
     shown = table.iloc[sorted((-table["rows"].to_numpy()).argsort(kind="stable")[:most])]
-    columns = {
-        name: [style(value) for value in shown[name].tolist()] for name, style in formats.items()
-    }
+    columns = {name: list(map(style, shown[name].tolist())) for name, style in formats.items()}
     for row, empty in enumerate(shown.get("empty_cell", ())):
         if empty:
             columns["woe"][row] = f"*{columns['woe'][row]}"
@@ -140,12 +140,7 @@ def first_notes(notes: Sequence[str], most: int = SHOWN_NOTES) -> list[str]:
 def report_text(report: "Report") -> str:
     """What `print(report)` shows."""
     verdicts = " · ".join(f"{count:,} {name}" for name, count in verdict_counts(report).items())
-    notes = (
-        textwrap.fill(note, _LINE, subsequent_indent="  ") for note in first_notes(report.notes)
-    )
-    parts = (
-        f"{headline(report)}\n{verdicts}",
-        aligned(ranking_cells(report._ranking)),
-        "\n".join(notes),
-    )
+    notes = first_notes(report.notes)
+    wrapped = "\n".join(textwrap.fill(note, _LINE, subsequent_indent="  ") for note in notes)
+    parts = f"{headline(report)}\n{verdicts}", aligned(ranking_cells(report._ranking)), wrapped
     return "\n\n".join(filter(None, parts))

@@ -52,9 +52,8 @@ class Explanation:
                 for label, (_, formula) in zip(labels, step.lines, strict=True)
             ]
             remark = [f"   {step.remark}"] if step.remark else []
-            parts.append(
-                "\n".join([f"{number}. {step.title}: {_plain(step.rule)}", *lines, *remark])
-            )
+            title = f"{number}. {step.title}: {_plain(step.rule)}"
+            parts.append("\n".join([title, *lines, *remark]))
         return "\n\n".join(parts)
 
     def _repr_html_(self) -> str:
@@ -112,14 +111,8 @@ class _Working:
 
     def steps(self) -> list[Step]:
         two_classes = [self._lift(), self._woe(), self._iv()] if self.target.binary else []
-        return [
-            self._entropy(),
-            self._gain(),
-            *self._ratio(),
-            *self._gini(),
-            *two_classes,
-            self._signal(),
-        ]
+        any_target = [self._entropy(), self._gain(), *self._ratio(), *self._gini()]
+        return [*any_target, *two_classes, self._signal()]
 
     @property
     def _rest(self) -> str:
@@ -151,23 +144,17 @@ class _Working:
             ("within bins", f"{self._weighted(within)} = {after}"),
             ("gain", f"{_value(before)} − {after} = {_value(scores.info_gain(counts))}"),
         ]
-        return Step(
-            "Information gain",
-            "the entropy of all rows − the bins' entropy, weighted by rows",
-            lines,
-        )
+        rule = "the entropy of all rows − the bins' entropy, weighted by rows"
+        return Step("Information gain", rule, lines)
 
     def _ratio(self) -> list[Step]:
         counts = self.counts
         quotient = f"{{{_value(scores.info_gain(counts))}/{_value(scores.split_info(counts))}}}"
         result = _value(scores.gain_ratio(counts))
         line = f"{quotient} = {result}" if counts.bins > 1 else f"{result}, with one bin"
+        split = [("split", _entropy_of(counts.by_bin))]
         return [
-            Step(
-                "Split information",
-                "the entropy of the bins' sizes",
-                [("split", _entropy_of(counts.by_bin))],
-            ),
+            Step("Split information", "the entropy of the bins' sizes", split),
             Step("Gain ratio", "{gain/split information}", [("ratio", line)]),
         ]
 
@@ -180,12 +167,8 @@ class _Working:
             ("Gini split", f"{self._weighted(scores.gini(counts.rates))} = {after}"),
             ("gain", f"{before} − {after} = {_value(scores.gini_gain(counts))}"),
         ]
-        return [
-            Step("Gini impurity", "G = 1 − Σ p²", lines),
-            Step(
-                "Gini gain", "the impurity of all rows − the bins' impurity, weighted by rows", gain
-            ),
-        ]
+        rule = "the impurity of all rows − the bins' impurity, weighted by rows"
+        return [Step("Gini impurity", "G = 1 − Σ p²", lines), Step("Gini gain", rule, gain)]
 
     def _lift(self) -> Step:
         counts = self.counts
@@ -200,16 +183,13 @@ class _Working:
         shares, woe = scores.woe_shares(counts), scores.woe(counts)
 
         def share(row: int, which: int) -> str:
-            cell = counts.cells[row, which]
-            return (
-                f"({_over(cell, counts.by_class[which])})"
-                if cell
-                else f"{_value(shares[row, which])}*"
-            )
+            if cell := counts.cells[row, which]:
+                return f"({_over(cell, counts.by_class[which])})"
+            return f"{_value(shares[row, which])}*"
 
-        lines = self._per_bin(
-            lambda row: f"ln({share(row, 1)} ÷ {share(row, 0)}) = {_value(woe[row])}"
-        )
+        def line(row: int) -> str:
+            return f"ln({share(row, 1)} ÷ {share(row, 0)}) = {_value(woe[row])}"
+
         remark = ""
         if empty := int(scores.has_empty_cell(counts).sum()):
             remark = (
@@ -217,9 +197,8 @@ class _Working:
                 "there counts as one row, but at most 1% of that class, and at most the other "
                 "class's share."
             )
-        return Step(
-            "Weight of evidence", "WoE = ln(share of events ÷ share of non-events)", lines, remark
-        )
+        rule = "WoE = ln(share of events ÷ share of non-events)"
+        return Step("Weight of evidence", rule, self._per_bin(line), remark)
 
     def _iv(self) -> Step:
         counts = self.counts
@@ -233,9 +212,8 @@ class _Working:
         if len(self.hidden):
             lines[-1] = self._rest, f"… = {_value(parts[self.hidden].sum())}"
         lines.append(("IV", f"the sum = {_value(scores.iv(counts))}"))
-        return Step(
-            "Information value", "IV = Σ (share of events − share of non-events) × WoE", lines
-        )
+        rule = "IV = Σ (share of events − share of non-events) × WoE"
+        return Step("Information value", rule, lines)
 
     def _signal(self) -> Step:
         counts = self.counts

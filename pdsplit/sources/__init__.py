@@ -48,9 +48,9 @@ def source_of(data: Any) -> Source:
                 f"duckdb.read_csv({path!r}) or pyarrow.dataset.dataset({path!r}, format='csv')."
             )
         return _adapter("parquet", "ParquetSource", data)
-    for module, kind, *adapter in _ADAPTERS:
-        if is_a(data, module, kind):
-            return _adapter(adapter[0], adapter[1], data)
+    for library, kind, module, name in _ADAPTERS:
+        if is_a(data, library, kind):
+            return _adapter(module, name, data)
     if isinstance(data, Iterator) or hasattr(data, "read_next_batch"):
         raise TypeError(
             f"A {type(data).__name__} is a stream that can be read only once, and a report takes "

@@ -2,15 +2,16 @@
 
 import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from pdsplit.arrays import Values
-from pdsplit.messages import listing
+from pdsplit.messages import quoted
 from pdsplit.progress import Meter
+from pdsplit.sources.arrow_types import dtypes_of, values_of
 from pdsplit.sources.batched import BatchedSource, BatchJob, counted, sum_of
 from pdsplit.sources.frame import frame_of
 from pdsplit.sources.threads import in_threads
@@ -19,79 +20,6 @@ from pdsplit.tally.design import Batch
 BATCH_ROWS = 1 << 20
 _BATCH_CELLS = 1 << 23  # where all of a batch's columns are in memory together
 _READ_ROWS = 1 << 16
-
-pa.array(
-    pd.PeriodIndex([], freq="D").array
-)  # makes pandas register its types, before any file is opened
-
-
-def plain_type(kind: pa.DataType) -> pa.DataType:
-    """The nearest type that pandas can hold."""
-    if pa.types.is_dictionary(kind):
-        return pa.dictionary(kind.index_type, plain_type(kind.value_type), kind.ordered)
-    if pa.types.is_interval(kind):
-        return pa.duration("us")
-    return {"string_view": pa.large_string(), "binary_view": pa.large_binary()}.get(str(kind), kind)
-
-
-def _extension(kind: pa.DataType) -> Any:
-    """The extension type of a column or of its dictionary, if there is one."""
-    inner = kind.value_type if pa.types.is_dictionary(kind) else kind
-    return inner if isinstance(inner, pa.BaseExtensionType) else None
-
-
-def _dtype(kind: pa.DataType) -> Any:
-    if not (extension := _extension(kind)):
-        return pd.ArrowDtype(plain_type(kind))
-    if pa.types.is_dictionary(kind):
-        return pd.CategoricalDtype([], kind.ordered)
-    return _from_extension(extension.wrap_array(pa.array([], extension.storage_type))).dtype
-
-
-def _from_extension(column: Any) -> Values:
-    """Pandas' own periods and intervals come back as such, and the rest as what they store."""
-    column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
-    if pa.types.is_dictionary(column.type):
-        codes = column.indices.cast("int32").fill_null(-1).to_numpy()
-        return pd.Categorical.from_codes(
-            codes, pd.Index(_from_extension(column.dictionary)), column.type.ordered
-        )
-    if column.type.extension_name.startswith("pandas."):
-        return column.type.to_pandas_dtype().__from_arrow__(column)
-    return values_of(column.storage)
-
-
-def dtypes_of(schema: pa.Schema) -> dict[Hashable, Any]:
-    """Each column's dtype. A saved pandas index is no column."""
-    if repeated := {name for name in schema.names if len(schema.get_all_field_indices(name)) > 1}:
-        raise ValueError(f"Several columns are named {listing(repeated)}. Rename them first.")
-    index = (schema.pandas_metadata or {}).get("index_columns", [])
-    return {each.name: _dtype(each.type) for each in schema if each.name not in index}
-
-
-def values_of(column: Any) -> Values:
-    """An Arrow column as the kernel takes it, without a copy where possible."""
-    kind = column.type
-    if _extension(kind):
-        return _from_extension(column)
-    if pa.types.is_floating(kind) or (pa.types.is_integer(kind) and not column.null_count):
-        return column.to_numpy(zero_copy_only=False)
-    if pa.types.is_interval(kind):
-        return _durations(
-            column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
-        )
-    plain = plain_type(kind)
-    return pd.arrays.ArrowExtensionArray(column if plain == kind else column.cast(plain))
-
-
-def _durations(intervals: Any) -> Values:
-    """Calendar intervals, with a month as 30 days, as DuckDB gives them to pandas."""
-    fields = [("months", "i4"), ("days", "i4"), ("nanoseconds", "i8")]
-    parts = np.frombuffer(intervals.buffers()[1], fields, len(intervals), 16 * intervals.offset)
-    micros = (30 * parts["months"].astype(int) + parts["days"]) * 86_400_000_000 + parts[
-        "nanoseconds"
-    ] // 1000
-    return values_of(pa.array(micros, pa.duration("us"), mask=np.asarray(intervals.is_null())))
 
 
 class LazyBatch(Batch):
@@ -150,10 +78,15 @@ def from_dataset(dataset: Any) -> StreamSource:
     """A PyArrow dataset, with any filter that it carries."""
     import pyarrow.dataset as ds
 
+    @cache
+    def lacking() -> dict[str, str]:
+        return _lacking(dataset) if isinstance(dataset, ds.FileSystemDataset) else {}
+
     def read(columns: list[str]) -> Any:
-        # A dataset takes its first file's schema, and reads what another lacks as nulls.
-        if isinstance(dataset, ds.FileSystemDataset):
-            _check_columns(dataset, columns)
+        for name in filter(lacking().get, columns):
+            raise ValueError(
+                f"The parts' schemas disagree: {lacking()[name]} has no column {quoted(name)}."
+            )
         fields = {name: ds.field(name) for name in columns}
         return dataset.to_batches(
             columns=fields, batch_size=_READ_ROWS, batch_readahead=2, fragment_readahead=1
@@ -162,41 +95,31 @@ def from_dataset(dataset: Any) -> StreamSource:
     return StreamSource(dataset.schema, read)
 
 
-def _check_columns(dataset: Any, columns: list[str]) -> None:
+def _lacking(dataset: Any) -> dict[str, str]:
+    """The columns that some file lacks, with that file. A dataset would read them as nulls."""
+    names = dataset.schema.names
     keys = dataset.partitioning.schema.names if dataset.partitioning else []
-    for path in dataset.files:
-        held = dataset.format.inspect(path, dataset.filesystem).names
-        keyed = keys if keys != dataset.schema.names else []
-        if absent := [name for name in columns if name not in held and name not in keyed]:
-            raise ValueError(
-                f"The parts' schemas disagree: {path} has no column {listing(absent)}."
-            )
+    stored = set(names).difference(keys if keys != names else [])
+    held = {path: dataset.format.inspect(path, dataset.filesystem).names for path in dataset.files}
+    return {name: path for path in held for name in stored.difference(held[path])}
 
 
 def from_polars(frame: Any) -> StreamSource:
     """A Polars frame or lazy frame."""
     polars = sys.modules["polars"]
     # Arrow has no 128-bit integers, and would read an object's address.
-    stand_ins = {
-        "Int128": polars.Decimal(38, 0),
-        "UInt128": polars.Decimal(38, 0),
-        "Object": polars.List(polars.Null),
-    }
-    schema = {
-        name: stand_ins.get(str(dtype), dtype) for name, dtype in frame.collect_schema().items()
-    }
+    whole = polars.Decimal(38, 0)
+    stand_ins = {"Int128": whole, "UInt128": whole, "Object": polars.List(polars.Null)}
+    schema = {name: stand_ins.get(str(kind), kind) for name, kind in frame.collect_schema().items()}
     oldest = polars.CompatLevel.oldest()
 
     def read(columns: list[str]) -> Iterable[Any]:
-        chosen = frame.select(polars.selectors.by_name(columns)).cast(
-            {name: schema[name] for name in columns}
-        )
-        lazy = isinstance(chosen, polars.LazyFrame)
-        pieces = (
-            chosen.collect_batches(chunk_size=_READ_ROWS)
-            if lazy
-            else chosen.iter_slices(_READ_ROWS)
-        )
+        chosen = frame.select(polars.selectors.by_name(columns))
+        chosen = chosen.cast({name: schema[name] for name in columns})
+        if isinstance(chosen, polars.LazyFrame):
+            pieces = chosen.collect_batches(chunk_size=_READ_ROWS)
+        else:
+            pieces = chosen.iter_slices(_READ_ROWS)
         return (piece.to_arrow(compat_level=oldest) for piece in pieces)
 
     return StreamSource(polars.DataFrame(schema=schema).to_arrow(compat_level=oldest).schema, read)
@@ -225,8 +148,5 @@ def through_pandas(
     polars = sys.modules["polars"]
     chosen = data.lazy().select(polars.selectors.by_name(names)).collect()
     table = through_pandas(chosen.to_arrow(compat_level=polars.CompatLevel.oldest()), names, change)
-    return (
-        polars.from_arrow(table).lazy()
-        if isinstance(data, polars.LazyFrame)
-        else polars.from_arrow(table)
-    )
+    frame = polars.from_arrow(table)
+    return frame.lazy() if isinstance(data, polars.LazyFrame) else frame

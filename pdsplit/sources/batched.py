@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import partial
+from itertools import count
 from typing import Any
 
 import pandas as pd
@@ -12,7 +13,7 @@ from pdsplit.progress import Meter
 from pdsplit.sources.base import Source
 from pdsplit.sources.frame import FrameSource, frame_of
 from pdsplit.tally.design import Batch, Design
-from pdsplit.tally.jobs import Job, Plan, Result, advance, attempt
+from pdsplit.tally.jobs import Job, Plan, Result, attempt, follow, in_groups
 from pdsplit.tally.sums import add
 
 BatchJob = Callable[[Batch], Any]
@@ -52,29 +53,23 @@ class BatchedSource(Source):
         self, plans: Mapping[Hashable, Plan[Result]], design: Design
     ) -> dict[Hashable, Result]:
         """Each pass reads only the columns that still have a question."""
-        results: dict[Hashable, Result] = {}
-        names, passes = list(plans), 0
+        passes = count(1)
+
+        def answer(jobs: dict[Hashable, Job]) -> Any:
+            meter.restart(f"Pass {next(passes)}, {plural(len(jobs), 'column')}", None)
+            return self._pass(partial(_run_jobs, design, jobs), [*design.columns, *jobs], meter)
+
         with Meter("Reading") as meter:
-            for start in range(0, len(names), self.columns_at_once):
-                answers: dict[Hashable, Any] = dict.fromkeys(
-                    names[start : start + self.columns_at_once]
-                )
-                while jobs := _next_jobs(plans, answers, results):
-                    passes += 1
-                    meter.restart(f"Pass {passes}, {plural(len(jobs), 'column')}", None)
-                    answers = self._pass(
-                        partial(_run_jobs, design, jobs), [*design.columns, *jobs], meter
-                    )
-        return {name: results[name] for name in names}
+            groups = (follow(group, answer) for group in in_groups(plans, self.columns_at_once))
+            return {name: result for group in groups for name, result in group.items()}
 
     def sample(
         self, columns: Sequence[Hashable], design: Design, share: float, seed: int
     ) -> FrameSource:
         """A seeded share of each batch's rows."""
         parts = self.total(partial(_draw, design, share, seed), columns)
-        return FrameSource(
-            pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
-        )
+        filled = [part for part in parts if len(part)]
+        return FrameSource(pd.concat(filled or parts, ignore_index=True))
 
 
 def sum_of(results: Iterable[Any]) -> Any:
@@ -94,20 +89,6 @@ def counted(results: Iterable[Any], meter: Meter) -> Iterable[Any]:
             return
 
 
-def _next_jobs(
-    plans: Mapping[Hashable, Plan[Result]],
-    answers: dict[Hashable, Any],
-    results: dict[Hashable, Result],
-) -> dict[Hashable, Job]:
-    jobs = {}
-    for name, answer in answers.items():
-        try:
-            jobs[name] = advance(plans[name], answer)
-        except StopIteration as stop:
-            results[name] = stop.value
-    return jobs
-
-
 def _with_rows(job: BatchJob, batch: Batch) -> Any:
     """A batch's length and summary. An error is returned, so that no engine wraps it."""
     try:
@@ -118,8 +99,7 @@ def _with_rows(job: BatchJob, batch: Batch) -> Any:
 
 
 def _run_jobs(design: Design, jobs: dict[Hashable, Job], batch: Batch) -> dict[Hashable, Any]:
-    rows = design.rows(batch)
-    return {name: attempt(job, batch[name], rows) for name, job in jobs.items()}
+    return attempt(jobs, batch, design.rows(batch))
 
 
 def _draw(design: Design, share: float, seed: int, batch: Batch) -> tuple[pd.DataFrame]:

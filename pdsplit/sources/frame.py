@@ -1,7 +1,7 @@
 """A pandas frame: the simplest source."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -10,16 +10,18 @@ import pandas as pd
 from pdsplit.arrays import Codes, Values
 from pdsplit.messages import quoted, told_apart, unknown
 from pdsplit.progress import track
-from pdsplit.reading.cells import index_of, values_of
+from pdsplit.reading.cells import index_of, values_at
 from pdsplit.sources.base import Source
 from pdsplit.sources.threads import in_threads
 from pdsplit.tally.design import Batch, Design
-from pdsplit.tally.jobs import Job, Plan, Result, attempt, follow
+from pdsplit.tally.jobs import Job, Plan, Result, attempt, follow, in_groups
 from pdsplit.tally.sums import add
 
 BATCH_ROWS = 1 << 21
 THREADED_ROWS = 200_000  # below this, threads wait on each other more than they help
+_CACHED_CELLS = 1 << 16
 _TITLE_ROWS = 10
+_PER_ROW = (pd.Series, pd.Index, np.ndarray, list, pd.api.extensions.ExtensionArray)
 
 
 class FrameSource(Source):
@@ -38,6 +40,11 @@ class FrameSource(Source):
         self._extra: dict[Hashable, Values] = {}
         self.dtypes = dict(zip(names, frame.dtypes.tolist(), strict=True))
 
+    def __copy__(self) -> "FrameSource":
+        twin = FrameSource(self.frame)
+        twin._extra, twin.dtypes = dict(self._extra), dict(self.dtypes)
+        return twin
+
     def renamed(self) -> dict[Hashable, Hashable]:
         """The columns whose name repeats an earlier one's, by their new name."""
         pairs = zip(self._places, self._labels, strict=True)
@@ -45,9 +52,7 @@ class FrameSource(Source):
 
     def column(self, given: Any, role: str) -> Hashable:
         """As for any source, but a value per row is also taken, as a column of our own."""
-        if isinstance(
-            given, pd.Series | pd.Index | np.ndarray | list | pd.api.extensions.ExtensionArray
-        ):
+        if isinstance(given, _PER_ROW):
             return self._attach(given, role)
         name = super().column(given, role)
         if name in set(self.renamed().values()):
@@ -76,7 +81,7 @@ class FrameSource(Source):
         if name in self._places and self.frame.iloc[:, self._places[name]].equals(series):
             return name
         (name,) = told_apart([name], self.dtypes)
-        self._extra[name], self.dtypes[name] = values_of(series), series.dtype
+        self._extra[name], self.dtypes[name] = values_at(series.to_frame(), 0), series.dtype
         return name
 
     def no_column(self, name: object) -> ValueError:
@@ -109,20 +114,16 @@ class FrameSource(Source):
         """Whole columns, without copying."""
         if self.frame.columns is not self._index:
             self._places = FrameSource(self.frame)._places
-        wanted = dict.fromkeys(names)
-        if gone := [
-            name for name in wanted if name not in self._places and name not in self._extra
-        ]:
-            raise unknown("column", gone[0], self._places)
         if any(len(values) != len(self.frame) for values in self._extra.values()):
             raise ValueError("The frame's length is no longer that of the target or the weights.")
-        if 2 * len(wanted) > len(self._places):  # walking the frame is quicker than indexing it
-            columns = zip(self._places, self.frame.items(), strict=True)
-            found = {name: values_of(column) for name, (_, column) in columns if name in wanted}
-        else:
-            places = {name: self._places[name] for name in wanted if name in self._places}
-            found = {name: values_of(self.frame.iloc[:, at]) for name, at in places.items()}
-        return found | {name: values for name, values in self._extra.items() if name in wanted}
+        return {name: self._column(name) for name in names}
+
+    def _column(self, name: Hashable) -> Values:
+        if name in self._extra:
+            return self._extra[name]
+        if name not in self._places:
+            raise unknown("column", name, self._places)
+        return values_at(self.frame, self._places[name])
 
     def subset(self, places: Codes, names: Iterable[Hashable]) -> "FrameSource":
         """A copy of some rows of some columns."""
@@ -150,18 +151,20 @@ class FrameSource(Source):
     def solve(
         self, plans: Mapping[Hashable, Plan[Result]], design: Design
     ) -> dict[Hashable, Result]:
-        """Finish one column before the next, while it is still in cache."""
+        """Finish a few columns before the next, while they are still in cache.
+
+        Short columns go in step, which keeps the code of each stage in cache too.
+        """
         batches = [
             (batch, design.rows(batch)) for batch in self._batches([*plans, *design.columns])
         ]
 
-        def solve_column(name: Hashable) -> Result:
-            def answer(job: Job) -> Any:
-                return reduce(add, (attempt(job, batch[name], rows) for batch, rows in batches))
+        def answer(jobs: dict[Hashable, Job]) -> Any:
+            return reduce(add, (attempt(jobs, batch, rows) for batch, rows in batches))
 
-            return follow(plans[name], answer)
-
-        return dict(zip(plans, per_column(solve_column, list(plans), len(self.frame)), strict=True))
+        groups = in_groups(plans, _CACHED_CELLS // (len(self.frame) + 1) + 1)
+        solved = per_column(partial(follow, answer=answer), groups, len(self.frame))
+        return {name: result for group in solved for name, result in group.items()}
 
 
 def per_column(work: Callable[[Any], Result], columns: Sequence[Any], rows: int) -> list[Result]:

@@ -16,6 +16,7 @@ import pyarrow.parquet as pq
 from pdsplit.messages import listing, quoted
 from pdsplit.progress import Meter
 from pdsplit.sources import arrow
+from pdsplit.sources.arrow_types import dtypes_of
 from pdsplit.sources.batched import BatchedSource, BatchJob, counted, sum_of
 from pdsplit.sources.threads import in_threads
 
@@ -29,15 +30,13 @@ class ParquetSource(BatchedSource):
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         path = os.path.expanduser(path)
-        if "://" not in path and not Path(path).exists():
+        remote = "://" in path
+        if not remote and not Path(path).exists():
             raise FileNotFoundError(f"There is no file or folder {path}.")
         with _reading(path):
             hive = ds.HivePartitioning.discover(infer_dictionary=True)
-            dataset = ds.dataset(
-                path if "://" in path else os.path.abspath(path),
-                format="parquet",
-                partitioning=hive,
-            )
+            place = path if remote else os.path.abspath(path)
+            dataset = ds.dataset(place, format="parquet", partitioning=hive)
         self._files = list(dataset.get_fragments())
         if not self._files:
             raise ValueError(f"{path} holds no Parquet files.")
@@ -48,9 +47,8 @@ class ParquetSource(BatchedSource):
             for name, values in zip(keys.schema.names, keys.dictionaries, strict=True)
             if name not in self._schema.names
         }
-        self.dtypes = arrow.dtypes_of(self._schema) | arrow.dtypes_of(
-            pa.schema(map(keys.schema.field, self._keys))
-        )
+        key_schema = pa.schema(map(keys.schema.field, self._keys))
+        self.dtypes = dtypes_of(self._schema) | dtypes_of(key_schema)
 
     def _sum(self, job: BatchJob, columns: list[Hashable], meter: Meter) -> Any:
         runs = [(file, groups) for file in self._files for groups in _runs(file.metadata)]
@@ -84,21 +82,17 @@ class ParquetSource(BatchedSource):
 
             if rows <= _LONG_GROUP * arrow.BATCH_ROWS or not stored:
                 return job(arrow.LazyBatch(columns, partial(column, None, rows)))
-            step = max(arrow.BATCH_ROWS // len(stored) * 8, 1)
-            pieces = reader.iter_batches(
-                min(step, arrow.BATCH_ROWS), groups, stored, use_threads=False
-            )
-            return sum_of(
-                job(arrow.LazyBatch(columns, partial(column, each, len(each)))) for each in pieces
-            )
+            step = min(arrow.BATCH_ROWS // len(stored) * 8 + 1, arrow.BATCH_ROWS)
+            pieces = reader.iter_batches(step, groups, stored, use_threads=False)
+            reads = (partial(column, each, len(each)) for each in pieces)
+            return sum_of(job(arrow.LazyBatch(columns, read)) for read in reads)
 
     def _key_column(self, file: Any, name: str, rows: int) -> Any:
         values, key = self._keys[name], ds.get_partition_keys(file.partition_expression).get(name)
         if key is None:
             return pa.nulls(rows, pa.string())
-        return pa.DictionaryArray.from_arrays(
-            np.full(rows, values.index(key).as_py(), np.int32), values
-        )
+        codes = np.full(rows, values.index(key).as_py(), np.int32)
+        return pa.DictionaryArray.from_arrays(codes, values)
 
 
 @contextmanager
@@ -121,17 +115,16 @@ def _common_schema(files: list[Any]) -> pa.Schema:
     common = _without_empty_types(files[0])
     for file in files[1:]:
         schema = _without_empty_types(file)
-        if odd := set(arrow.dtypes_of(schema)) ^ set(arrow.dtypes_of(common)):
+        if odd := set(dtypes_of(schema)) ^ set(dtypes_of(common)):
             raise ValueError(
                 f"The parts' schemas disagree: only one of {files[0].path} and "
                 f"{file.path} has {listing(odd)}."
             )
         for place, field in enumerate(common):
             other = schema.field(field.name) if field.name in schema.names else field
+            alone = [pa.schema([field]), pa.schema([other])]
             try:
-                both = pa.unify_schemas(
-                    [pa.schema([field]), pa.schema([other])], promote_options="permissive"
-                )
+                both = pa.unify_schemas(alone, promote_options="permissive")
             except pa.ArrowException:
                 raise ValueError(
                     f"The parts' schemas disagree: {quoted(field.name)} is {other.type} in "
@@ -148,9 +141,7 @@ def _without_empty_types(file: Any) -> pa.Schema:
     for chunk in (group.column(place) for group in groups for place in range(group.num_columns)):
         nulls[chunk.path_in_schema] += (chunk.statistics and chunk.statistics.null_count) or 0
     schema, rows = file.physical_schema, file.metadata.num_rows
-    fields = (
-        pa.field(each.name, pa.null()) if nulls[each.name] == rows else each for each in schema
-    )
+    fields = (each.with_type(pa.null()) if nulls[each.name] == rows else each for each in schema)
     return pa.schema(fields, schema.metadata)
 
 

@@ -10,6 +10,7 @@ from pyspark.sql.pandas.types import to_arrow_type
 
 from pdsplit.progress import Meter
 from pdsplit.sources import arrow
+from pdsplit.sources.arrow_types import dtypes_of
 from pdsplit.sources.batched import BatchedSource, BatchJob, counted, sum_of
 
 _RETURNED = 4  # sums that come back to the driver, at most
@@ -22,17 +23,13 @@ class SparkSource(BatchedSource):
     def __init__(self, frame: Any) -> None:
         zone = frame.sparkSession.conf.get("spark.sql.session.timeZone")
         self._frame = frame
-        self.dtypes = arrow.dtypes_of(
-            pa.schema((each.name, _arrow_type(each.dataType, zone)) for each in frame.schema)
-        )
+        fields = ((each.name, _arrow_type(each.dataType, zone)) for each in frame.schema)
+        self.dtypes = dtypes_of(pa.schema(fields))
 
     def _sum(self, job: BatchJob, columns: list[Hashable], meter: Meter) -> Any:
-        chosen = self._frame.select(
-            *("`{}`".format(str(name).replace("`", "``")) for name in columns)
-        )
-        chosen = chosen.toDF(
-            *(f"c{place}" for place in range(len(columns)))
-        )  # dots trip mapInArrow
+        escaped = ("`{}`".format(str(name).replace("`", "``")) for name in columns)
+        plain = (f"c{place}" for place in range(len(columns)))  # dots trip mapInArrow
+        chosen = self._frame.select(*escaped).toDF(*plain)
         by_partition = chosen.mapInArrow(partial(_summarise, job, columns), _SUMMARIES)
         sums = by_partition.repartition(_RETURNED).mapInArrow(_add_up, _SUMMARIES).collect()
         return sum_of(counted((pickle.loads(row.summary) for row in sums), meter))
@@ -53,9 +50,8 @@ def _summarise(job: BatchJob, columns: list[Hashable], pieces: Iterable[Any]) ->
 
 
 def _add_up(pieces: Iterable[Any]) -> Iterator[Any]:
-    yield _packed(
-        sum_of(pickle.loads(cell.as_py()) for piece in pieces for cell in piece.column(0))
-    )
+    cells = (cell.as_py() for piece in pieces for cell in piece.column(0))
+    yield _packed(sum_of(map(pickle.loads, cells)))
 
 
 def _packed(summary: Any) -> Any:

@@ -4,12 +4,10 @@ Slots come in order: the regular bins, those that stand apart, `missing`, and th
 for a word that fitting never met.
 """
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -20,12 +18,9 @@ from pdsplit.reading.cells import distinct
 from pdsplit.reading.scales import Scale
 from pdsplit.reading.spelling import MISSING, Spelling
 from pdsplit.reading.text import points_of
-from pdsplit.tally.sums import Levels, Tally
 
 USUAL_SPACES = " \t\n\r\xa0"
-_DIGITS = re.compile("([0-9]{1,18})")
 _NAMED_MEMBERS = 4
-_NATURAL_ORDER = 1000  # levels; more are sorted as plain text
 
 
 @dataclass(frozen=True)
@@ -61,18 +56,17 @@ class Groups:
     @property
     def flags(self) -> bool:
         """Whether the levels are True and False."""
-        return len(self.slots) <= 2 and self.slots.keys() <= {"False", "True"}
+        return all(
+            text in ("False", "True") or self.slots[text] == self.missing for text in self.slots
+        )
 
     @cached_property
     def _slot_of_key(self) -> dict[str | None, int]:
         keys = self.spelling.keys(self.slots)
         slots = {**dict(zip(keys, self.slots.values(), strict=True)), None: self.missing}
-        if self.flags:  # which may come back as numbers
-            slots |= {
-                digit: slots[word]
-                for digit, word in (("0", "false"), ("1", "true"))
-                if word in slots
-            }
+        for digit, word in (("0", "false"), ("1", "true")):
+            if self.flags and word in slots:  # flags may come back as numbers
+                slots[digit] = slots[word]
         return slots
 
     def slots_of(self, texts: list[str]) -> Codes:
@@ -89,9 +83,8 @@ class Groups:
     def members(self) -> list[list[str]]:
         """The levels in each regular bin, one spelling of each."""
         members: list[dict[str | None, str]] = [{} for _ in range(self.missing + 1)]
-        for key, (text, slot) in zip(
-            self.spelling.keys(self.slots), self.slots.items(), strict=True
-        ):
+        keys = self.spelling.keys(self.slots)
+        for key, (text, slot) in zip(keys, self.slots.items(), strict=True):
             members[slot].setdefault(key, text)
         return [list(levels.values()) for levels in members[: self.regular]]
 
@@ -113,55 +106,6 @@ def _group_name(members: list[str]) -> str:
     if len(members) <= _NAMED_MEMBERS + 1:
         return " | ".join(members)
     return f"{' | '.join(members[:_NAMED_MEMBERS])} | {len(members) - _NAMED_MEMBERS:,} more"
-
-
-def group_levels(
-    levels: Levels, spelling: Spelling, known: Groups | None = None
-) -> tuple[Groups, Tally]:
-    """A bin per level, labelled by its commonest spelling, or as it is among the `known`."""
-    exact = spelling.rule == "exact"
-    texts = levels.texts if exact else [text.strip() for text in levels.texts]
-    keys = spelling.keys(texts)
-    name_of = dict(zip(keys, texts, strict=True))
-    if len(name_of) < len(keys):
-        rows: Counter[tuple[str | None, str]] = Counter()
-        for key, text, count in zip(keys, texts, levels.repeats.tolist(), strict=False):
-            rows[key, text] += count
-        # The commonest comes last and wins. Ties go by the alphabet, not by row order.
-        name_of = dict(
-            sorted(sorted(rows, key=lambda pair: pair[1], reverse=True), key=rows.__getitem__)
-        )
-    if known:
-        labels = [level for group in known.members() for level in group]
-        name_of |= {
-            key: label
-            for key, label in zip(spelling.keys(labels), labels, strict=True)
-            if key in name_of
-        }
-    ordered = [key for key in name_of if key is not None]
-    if not exact:
-        ordered.sort(key=_natural if len(ordered) <= _NATURAL_ORDER else None)
-    slot_of: dict[str | None, int] = dict(zip(ordered, range(len(ordered)), strict=True))
-    slot_of[None] = len(ordered)
-    slots = [slot_of[key] for key in keys]
-    names = [name_of[key] or "(blank)" for key in ordered]
-    # Labels first and the other spellings sorted, so that nothing depends on row order.
-    spellings = {name_of[key]: slot for slot, key in enumerate(ordered)}
-    if len(ordered) < len(keys) or known:
-        spellings |= dict(
-            sorted(pair for pair in zip(texts, slots, strict=True) if pair[0] not in spellings)
-        )
-    tally = levels.tally.merged(np.array([*slots, len(ordered)]), len(ordered) + 1)
-    padded = (raw for raw, text in zip(levels.texts, texts, strict=True) if raw is not text)
-    spaces = {letter for raw in padded for letter in raw if letter.isspace()} - set(USUAL_SPACES)
-    return Groups(spelling, names, spellings, spaces="".join(sorted(spaces))), tally
-
-
-def _natural(text: str) -> tuple[list[Any], str]:
-    """A sort key that puts "band 2" before "band 10"."""
-    parts: list[Any] = _DIGITS.split(text)
-    parts[1::2] = map(int, parts[1::2])
-    return parts, text
 
 
 NO_WORDS = Groups(Spelling("strays"), [], {})
@@ -195,7 +139,12 @@ class Intervals:
     @property
     def missing(self) -> int:
         """The slot of missing values."""
-        return self.first_word + len(self.words.names)
+        return len(self.edges) + 1 + len(self.specials) + len(self.words.names)
+
+    @property
+    def ranged(self) -> bool:
+        """Whether any interval holds several values."""
+        return len(self.lone) < self.regular
 
     @cached_property
     def labels(self) -> list[str]:

@@ -16,7 +16,7 @@ from pdsplit.binning.spread import EXACT_VALUES, Spread
 from pdsplit.measures import scores
 from pdsplit.measures.counts import Counts
 from pdsplit.tally import jobs
-from pdsplit.tally.bins import Groups, Intervals
+from pdsplit.tally.bins import Intervals
 from pdsplit.tally.column import Binned
 from pdsplit.tally.jobs import Plan
 from pdsplit.tally.recipe import Recipe
@@ -39,9 +39,8 @@ def _optimal(ordered: Tally, whole: Counts, recipe: Recipe) -> list[int]:
             )
         monotone = None
     least = recipe.min_share * float(whole.total) * (1 - 1e-9)
-    return optimal_cuts(
-        Problem(ordered.cells, outcome, whole, recipe.bins or DEFAULT_BINS, least), monotone
-    )
+    problem = Problem(ordered.cells, outcome, whole, recipe.bins or DEFAULT_BINS, least)
+    return optimal_cuts(problem, monotone)
 
 
 # From ordered bins and the feature's whole table, the places to cut: 2 is below the third bin.
@@ -69,18 +68,7 @@ def _set_aside(whole: Counts, single: Mask, recipe: Recipe, ordered: bool) -> Ma
 def plan_fitted(blind: Intervals, spread: Spread, recipe: Recipe) -> Plan[tuple[Binned, Binned]]:
     """The target-blind bins and the fitted ones, both from one pass over fine bins."""
     scale = blind.scale
-    if spread.exact:
-        edges, values = spread.low[1:].tolist(), spread.low if len(spread) else np.array([np.nan])
-    else:
-        wanted = EXACT_VALUES
-        if recipe.method == "optimal":
-            wanted = max(
-                _FINE_BINS * (1 if spread.rows.sum() >= FEW_ROWS else 6), 4 * (recipe.bins or 0)
-            )
-        edges = sorted({*fine_edges(spread, wanted, scale.round, scale.round_near), *blind.edges})
-        lone = lone_values(spread, edges, scale.precision)
-        values = np.full(len(edges) + 1, np.nan)
-        values[list(lone)] = list(lone.values())
+    edges, values = _fine_bins(blind, spread, recipe)
     fine = yield from jobs.plan_count(replace(blind, edges=edges))
 
     whole = fine.tally.counts
@@ -95,14 +83,28 @@ def plan_fitted(blind: Intervals, spread: Spread, recipe: Recipe) -> Plan[tuple[
     apart = values[aside].tolist()
     ordinary = spread[~np.isin(spread.low, apart)] if apart else spread
     specials = sorted([*blind.specials, *apart])
-    fitted = replace(
-        blind, edges=chosen, lone=lone_values(ordinary, chosen, scale.precision), specials=specials
-    )
+    lone = lone_values(ordinary, chosen, scale.precision)
+    fitted = replace(blind, edges=chosen, lone=lone, specials=specials)
 
     # Any point of a fine bin tells which coarser bin it lies in.
     points = np.where(np.isnan(values), [-np.inf, *edges], values)
     points = np.append(points, blind.specials).astype(scale.precision)
     return _coarsened(fine, blind, points), _coarsened(fine, fitted, points)
+
+
+def _fine_bins(blind: Intervals, spread: Spread, recipe: Recipe) -> tuple[list[float], Floats]:
+    """The edges that a method may choose from, and each bin's one value, or NaN."""
+    if spread.exact:
+        return spread.low[1:].tolist(), spread.low if len(spread) else np.array([np.nan])
+    scale, wanted = blind.scale, EXACT_VALUES
+    if recipe.method == "optimal":
+        usual = _FINE_BINS if spread.rows.sum() >= FEW_ROWS else 6 * _FINE_BINS
+        wanted = max(usual, 4 * (recipe.bins or 0))
+    edges = sorted({*fine_edges(spread, wanted, scale.round, scale.round_near), *blind.edges})
+    lone = lone_values(spread, edges, scale.precision)
+    values = np.full(len(edges) + 1, np.nan)
+    values[list(lone)] = list(lone.values())
+    return edges, values
 
 
 def _coarsened(fine: Binned, bins: Intervals, points: Floats) -> Binned:
@@ -111,24 +113,24 @@ def _coarsened(fine: Binned, bins: Intervals, points: Floats) -> Binned:
     return Binned(bins, fine.tally.merged(slot_of, bins.missing + 1))
 
 
-def fit_groups(bins: Groups, tally: Tally, recipe: Recipe) -> Binned:
+def fit_groups(blind: Binned, recipe: Recipe) -> Binned:
     """Group levels, by cutting them in the order of their rates."""
-    if bins.regular < 2:
-        return Binned(bins, tally)
-    aside = _set_aside(tally.counts, np.ones(bins.regular, bool), recipe, ordered=False)
-    fitted = _grouped(bins, tally, np.zeros_like(aside), recipe)
+    if (levels := blind.bins.regular) < 2:
+        return blind
+    whole = blind.tally.counts
+    aside = _set_aside(whole, np.ones(levels, bool), recipe, ordered=False)
+    fitted = _grouped(blind, np.zeros_like(aside), recipe)
     if not aside.any() or aside.all():
         return fitted
     # Two rare levels may be better off together than with one of them set aside.
-    others = _grouped(bins, tally, aside, recipe)
-    worth = scores.iv if tally.counts.binary else scores.info_gain
-    return (
-        others if worth(others.tally.counts) >= worth(fitted.tally.counts) * (1 + 1e-9) else fitted
-    )
+    others = _grouped(blind, aside, recipe)
+    worth = scores.iv if whole.binary else scores.info_gain
+    better = worth(others.tally.counts) >= worth(fitted.tally.counts) * (1 + 1e-9)
+    return others if better else fitted
 
 
-def _grouped(bins: Groups, tally: Tally, aside: Mask, recipe: Recipe) -> Binned:
-    levels = np.flatnonzero(~aside)
+def _grouped(blind: Binned, aside: Mask, recipe: Recipe) -> Binned:
+    bins, tally, levels = blind.bins, blind.tally, np.flatnonzero(~aside)
     if recipe.method == "split" and len(levels) <= split.EVERY_GROUPING:
         groups = split.best_grouping(tally.cells[levels], recipe.criterion)
     else:
@@ -139,7 +141,7 @@ def _grouped(bins: Groups, tally: Tally, aside: Mask, recipe: Recipe) -> Binned:
         group_of = np.searchsorted(cuts, order.argsort()[unit_of], side="right")
         groups = [levels[group_of == group].tolist() for group in range(len(cuts) + 1)]
     apart = [*np.flatnonzero(aside).tolist(), *range(bins.regular, bins.missing)]
-    return Binned(bins, tally).regrouped(groups, apart)
+    return blind.regrouped(groups, apart)
 
 
 def _pooled(tally: Tally, levels: Codes) -> Codes:

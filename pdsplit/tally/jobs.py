@@ -4,7 +4,7 @@ A job takes the column and its rows and returns a summary that adds up over batc
 are plain functions with their arguments bound, so an engine can send them to its workers.
 """
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Hashable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
@@ -17,6 +17,7 @@ from pdsplit.reading.scales import Scale
 from pdsplit.reading.text import points_of
 from pdsplit.tally.bins import Bins, Intervals
 from pdsplit.tally.column import Binned
+from pdsplit.tally.design import Batch
 from pdsplit.tally.sums import Levels, Rows, Tally, TooManyLevels, levels_of
 
 Result = TypeVar("Result")
@@ -30,27 +31,40 @@ class DisagreeingPartsError(ValueError):
     """A pass met text that the dtype, or an earlier pass, gave no sign of."""
 
 
-def attempt(job: Job, values: Values, rows: Rows) -> Any:
-    """Run a job. Cells that cannot be read are a finding about one column, not a failure."""
-    try:
-        return job(rows.select(values), rows)
-    except UnreadableError as error:
-        return error
+def attempt(jobs: Mapping[Hashable, Job], batch: Batch, rows: Rows) -> dict[Hashable, Any]:
+    """Do each column's job. Unreadable cells are a finding about one column, not a failure."""
+    summaries = {}
+    for name, job in jobs.items():
+        try:
+            summaries[name] = job(rows.select(batch[name]), rows)
+        except UnreadableError as error:
+            summaries[name] = error
+    return summaries
 
 
-def advance(plan: Plan[Any], summary: Any) -> Job:
-    """A plan's next job. Like `next`, it raises StopIteration with the result."""
-    return plan.throw(summary) if isinstance(summary, Exception) else plan.send(summary)
+def follow(
+    plans: Mapping[Hashable, Plan[Result]],
+    answer: Callable[[dict[Hashable, Job]], dict[Hashable, Any]],
+) -> dict[Hashable, Result]:
+    """Run plans in step to their ends. `answer` does a round's jobs, as one pass would."""
+    results: dict[Hashable, Any] = dict.fromkeys(plans)
+    summaries: dict[Hashable, Any] = dict.fromkeys(plans)
+    while summaries:
+        jobs = {}
+        for name, summary in summaries.items():
+            plan = plans[name]
+            try:
+                jobs[name] = (plan.throw if isinstance(summary, Exception) else plan.send)(summary)
+            except StopIteration as stop:
+                results[name] = stop.value
+        summaries = answer(jobs) if jobs else {}
+    return results
 
 
-def follow(plan: Plan[Result], answer: Callable[[Job], Any]) -> Result:
-    """Run one plan to its end."""
-    summary = None
-    try:
-        while True:
-            summary = answer(advance(plan, summary))
-    except StopIteration as stop:
-        return stop.value  # type: ignore[no-any-return]
+def in_groups(plans: Mapping[Hashable, Result], size: int) -> list[dict[Hashable, Result]]:
+    """The plans, so many at a time."""
+    items = list(plans.items())
+    return [dict(items[start : start + size]) for start in range(0, len(items), size)]
 
 
 def survey_levels(values: Values, rows: Rows) -> Levels | TooManyLevels:
@@ -102,7 +116,7 @@ def count(bins: Bins, values: Values, rows: Rows | Levels) -> Tally:
     points = points_of(values, bins.scale)
     tally = rows.tabulate(bins.assign(points), bins.missing + 2)
     if points.word is None:
-        bits = points.numbers.view(f"u{points.numbers.itemsize}")
+        bits = points.numbers.view(np.uint64 if points.numbers.itemsize == 8 else np.uint32)
         tally.checksum = int(np.add.reduce(bits, dtype=np.uint64))
     return tally
 
@@ -120,6 +134,5 @@ def recount(binned: Binned) -> Plan[bool]:
     before = binned.tally
     now: Tally = yield partial(count, binned.bins)
     same_values = before.checksum in (0, now.checksum)
-    return (
-        same_values and not now.rows[-1] and np.allclose(now[:-1].layers, before.layers, 1e-10, 0)
-    )
+    same_sums = np.allclose(now[:-1].layers, before.layers, 1e-10, 0, equal_nan=True)
+    return same_values and same_sums and not now.rows[-1]

@@ -2,21 +2,22 @@
 
 import re
 from collections.abc import Hashable
-from dataclasses import replace
 from typing import Any
 
 from pdsplit.binning.oddities import nearly_unique
 from pdsplit.messages import listing, quoted, unknown
 from pdsplit.reading.cells import as_text
 from pdsplit.reading.spelling import Spelling
-from pdsplit.tally.bins import Groups, group_levels
+from pdsplit.tally.bins import Groups
 from pdsplit.tally.column import Binned, Column
 from pdsplit.tally.fitting import fit_groups
+from pdsplit.tally.grouping import group_levels
 from pdsplit.tally.ordered import Role
 from pdsplit.tally.recipe import Recipe
 from pdsplit.tally.sums import MOST_CELLS, MOST_LEVELS, Levels, TooManyLevels
 
 _CLEANED_KEYS = 50_000
+_LIKE_A_NUMBER = re.compile(r"\W{0,3}[0-9]+[.,:/ -]")
 
 
 def past_the_limit(name: Hashable, levels: TooManyLevels) -> Column:
@@ -45,30 +46,36 @@ def bin_levels(
             f"{quoted(name)} holds levels, so its bins are groups of them, such as "
             f"[[{listing(sorted(levels.texts)[:2])}], ...], and not edges."
         )
-    filled = float(levels.tally.layers[0, :-1].sum())
-    plain_key = len(levels.texts) > _CLEANED_KEYS and not (recipe.groups or recipe.special)
-    if plain_key and role != "again" and nearly_unique(len(levels.texts), filled, name):
+    filled = sum(levels.repeats[:-1].tolist())
+    plain = len(levels.texts) > _CLEANED_KEYS and not (recipe.groups or recipe.special)
+    if plain and role != "again" and (flaw := _key_flaw(name, levels.texts, filled)):
         # Cleaning and sorting so many keys would take seconds, and nothing is ever mapped by them.
-        bins, tally = Groups(Spelling("exact"), levels.texts, {}), levels.tally
-    else:
-        bins, tally = group_levels(levels, spelling, known)
-        filled = float(tally.layers[0, :-1].sum())
+        as_they_are = Binned(Groups(Spelling("exact"), levels.texts, {}), levels.tally)
+        return Column(name, "category", as_they_are, flaw=flaw)
+
+    bins, tally = group_levels(levels, spelling, known)
     column = Column(name, "category", Binned(bins, tally))
-    if role != "again" and nearly_unique(len(bins.names), filled, name):
-        reason = f"{len(bins.names):,} different values in {filled:,.0f} rows: a key or free text."
-        if all(
-            re.match(r"\W{0,3}[0-9]+[.,:/ -]", text)
-            for text in bins.names[:: len(bins.names) // 10 + 1]
-        ):
-            reason += " If they are amounts or dates, convert the column first."
-        column.flaw = "identifier", reason
+    if len(bins.slots) > len(bins.names):
+        filled = tally.rows[:-1].sum()
+    if role != "again" and (flaw := _key_flaw(name, bins.names, filled)):
+        column.flaw = flaw
     elif len(bins.slots) > len(bins.names):
         column.notes += _spelling_notes(bins)
     if recipe.groups or recipe.special:
         given = _given_groups(name, bins, recipe, known or bins)
         column.binned = column.require_bins().regrouped(*given)
-    fitted = recipe.fitted and not recipe.groups and not column.flaw
-    return _fit_levels(column, recipe) if fitted else column
+    if recipe.fitted and not recipe.groups and not column.flaw:
+        column.blind, column.binned = column.binned, fit_groups(column.require_bins(), recipe)
+    return column
+
+
+def _key_flaw(name: Hashable, names: list[str], filled: float) -> tuple[str, str] | None:
+    if not nearly_unique(len(names), filled, name):
+        return None
+    reason = f"{len(names):,} different values in {filled:,.0f} rows: a key or free text."
+    if all(map(_LIKE_A_NUMBER.match, names[:: len(names) // 10 + 1])):
+        reason += " If they are amounts or dates, convert the column first."
+    return "identifier", reason
 
 
 def _spelling_notes(bins: Groups) -> list[str]:
@@ -107,9 +114,3 @@ def _given_groups(
         if group:
             groups.append(group)
     return groups + [[slot] for slot in range(bins.missing) if slot not in placed], apart
-
-
-def _fit_levels(column: Column, recipe: Recipe) -> Column:
-    blind = column.require_bins()
-    assert isinstance(blind.bins, Groups)
-    return replace(column, binned=fit_groups(blind.bins, blind.tally, recipe), blind=blind)

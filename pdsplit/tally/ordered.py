@@ -95,10 +95,9 @@ def _settle(
 ) -> Plan[tuple[Spread, list[float]]]:
     """Take out placeholders, and refine the cells that hold too many rows."""
     placeholders: list[float] = []
+    numbers = scale.form == "number"
     while True:
-        ends = (
-            oddities.placeholder_cells(spread, scale.form == "number") if find_placeholders else []
-        )
+        ends = oddities.placeholder_cells(spread, numbers) if find_placeholders else []
         if ends and (spread.low[ends] == spread.high[ends]).all():
             placeholders += spread.low[ends].tolist()
             find_placeholders = len(placeholders) < oddities.MOST_PLACEHOLDERS

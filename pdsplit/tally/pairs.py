@@ -1,78 +1,17 @@
 """Count every pair of many features at once."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from pdsplit.arrays import Codes, Floats, Values
+from pdsplit.arrays import Codes, Floats
 from pdsplit.binning.assign import code_type, count_cells
-from pdsplit.binning.edges import quantile_edges, shortest_decimal
-from pdsplit.binning.spread import Spread
 from pdsplit.progress import track
-from pdsplit.tally.bins import Bins, Intervals
-from pdsplit.tally.column import Column
+from pdsplit.tally.axes import Axis
 from pdsplit.tally.design import Batch, Design
+from pdsplit.tally.sums import measured
 
 _JOINT_CELLS = 1 << 15  # of one table counted, so that it stays in cache
-
-
-@dataclass(frozen=True)
-class Axis:
-    """A feature's bins merged into fewer groups. The last group is for missing values."""
-
-    name: Hashable
-    bins: Bins
-    group_of: Codes
-    size: int
-
-    def codes(self, values: Values) -> Codes:
-        """Each row's group."""
-        return self.group_of.take(self.bins.assign(values))
-
-    def labels(self) -> list[str]:
-        """Each group's label."""
-        labels = []
-        for group in range(self.size):
-            slots = np.flatnonzero(self.group_of[:-1] == group).tolist()
-            if (
-                len(slots) > 1
-                and isinstance(self.bins, Intervals)
-                and slots[-1] < self.bins.regular
-            ):
-                labels.append(self.bins.span(slots[0], slots[-1]))
-            else:
-                labels.append(
-                    self.bins.labels[slots[0]] if len(slots) == 1 else f"({len(slots):,} others)"
-                )
-        return labels
-
-
-def axis_of(column: Column, ranges: int, levels: int) -> Axis:
-    """The target-blind bins, as so many `ranges` of a number and so many `levels` at most."""
-    binned = column.blind_bins()
-    bins, rows = binned.bins, binned.tally.rows
-    group_of = np.zeros(bins.missing + 2, int)
-    first = groups = 0
-    if isinstance(bins, Intervals):
-        first, used = bins.regular, np.flatnonzero(rows[: bins.regular])
-        places = used.astype(float)
-        cuts = quantile_edges(Spread(places, places, rows[used]), ranges, shortest_decimal)
-        group_of[:first], groups = (
-            np.searchsorted(cuts, np.arange(first), side="right"),
-            len(cuts) + 1,
-        )
-    others = np.arange(first, bins.missing)
-    room = max(levels - groups, 1)
-    named = (
-        others
-        if len(others) <= room
-        else np.sort(others[(-rows[others]).argsort(kind="stable")[: room - 1]])
-    )
-    group_of[others] = groups + len(named)
-    group_of[named] = groups + np.arange(len(named))
-    group_of[bins.missing :] = last = groups + min(len(others), room)
-    return Axis(column.name, bins, group_of.astype(code_type(last + 1)), last + 1)
 
 
 class _Bundle:
@@ -87,9 +26,7 @@ class _Bundle:
             self.codes += codes[axis.name]
         # For each of the features' groups, which joint codes lie in it.
         places = np.unravel_index(np.arange(self.size), sizes)
-        members = [
-            np.arange(size)[:, None] == place for size, place in zip(sizes, places, strict=True)
-        ]
+        members = [np.arange(size)[:, None] == at for size, at in zip(sizes, places, strict=True)]
         self.members = np.vstack(members).astype(float) if len(axes) > 1 else None
 
     def unbundled(self, joint: Floats) -> Floats:
@@ -118,7 +55,7 @@ def count_pairs(
     there are any, their squares.
     """
     rows = design.rows(batch)
-    masses = rows.masses[1:3] if design.weights is not None else rows.masses[:1]
+    masses = measured(rows.masses)
     classes = rows.class_count if by_class else 1
     codes = {axis.name: axis.codes(rows.select(batch[axis.name])) for axis in (*down, *more)}
     most = (min(_JOINT_CELLS, len(rows.classes)) / classes) ** 0.5

@@ -13,8 +13,9 @@ from pdsplit.reading.scales import Scale, scale_of
 from pdsplit.reading.spelling import BLANKS, NUMBER_BLANKS, Spelling, spelling_of
 from pdsplit.reading.text import MOST_STRAYS, Points, parse_texts, plainly_written, scale_in_text
 from pdsplit.tally import jobs
-from pdsplit.tally.bins import Intervals, group_levels
+from pdsplit.tally.bins import Intervals
 from pdsplit.tally.column import Column
+from pdsplit.tally.grouping import group_levels
 from pdsplit.tally.jobs import Plan
 from pdsplit.tally.levels import bin_levels, past_the_limit
 from pdsplit.tally.ordered import Role, plan_ordered
@@ -99,7 +100,7 @@ def _follow_on_levels(plan: Plan[Column], scale: Scale, levels: Levels) -> Colum
     parsed = parse_texts(levels.texts, scale)
     assert parsed.word is not None
     points = Points(np.append(parsed.numbers, np.nan), parsed.words, np.append(parsed.word, -1))
-    return jobs.follow(plan, lambda job: job(points, levels))
+    return jobs.follow({0: plan}, lambda asked: {0: asked[0](points, levels)})[0]
 
 
 def _plan_written_numbers(name: Hashable, scale: Scale, recipe: Recipe, role: Role) -> Plan[Column]:

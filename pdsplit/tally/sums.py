@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
+from itertools import compress, product
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,17 @@ from pdsplit.measures.counts import Counts
 MOST_LEVELS = 1_000_000
 MOST_CELLS = 50_000_000
 _SAMPLED_LEVELS = 10_000
+
+
+def measured(layers: Any) -> Any:
+    """The layers that measures use: the rows, or else the weights and their squares."""
+    return layers[1:3] if len(layers) > 2 else layers[:1]
+
+
+def layer_names(depth: int) -> list[str]:
+    """What each of so many layers sums."""
+    weights = ["weights", "squared_weights"] if depth > 2 else []
+    return ["rows", *weights, "target_sums"][:depth]
 
 
 @dataclass(slots=True)
@@ -52,13 +63,13 @@ class Tally:
     @property
     def cells(self) -> Floats:
         """What the measures use: weight by slot and class, or else rows."""
-        cells: Floats = self.layers[int(self.weighted)]
+        cells: Floats = self.layers[1 if self.weighted else 0]
         return cells
 
     @property
     def counts(self) -> Counts:
         """The table, ready for any measure."""
-        return Counts(self.cells, self.layers[2] if self.weighted else None)
+        return Counts(*measured(self.layers))
 
     @property
     def target_sums(self) -> Floats | None:
@@ -69,7 +80,7 @@ class Tally:
         """Add each slot into the new slot that `slot_of` gives it."""
         depth, _, classes = self.layers.shape
         layers = np.empty((depth, slots, classes))
-        for layer, column in np.ndindex(depth, classes):
+        for layer, column in product(range(depth), range(classes)):
             layers[layer, :, column] = np.bincount(slot_of, self.layers[layer, :, column], slots)
         return Tally(layers, self.checksum)
 
@@ -147,9 +158,9 @@ class Levels:
 
     def seen(self) -> "Levels":
         """Without the texts that no row has, such as unused categories."""
-        used = self.tally.layers[0].any(axis=-1)
+        used = self.tally.rows > 0
         used[-1] = True
-        if used.all():
+        if np.count_nonzero(used) == len(used):
             return self
         return Levels(list(compress(self.texts, used.tolist())), self.tally[used])
 

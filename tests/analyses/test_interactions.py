@@ -5,7 +5,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 from pdsplit.analyses import interactions
-from pdsplit.measures import pairs
+from pdsplit.measures import synergy
 
 
 def noise(rng, rows, numbers=25, levels=25):
@@ -53,7 +53,7 @@ def test_the_additive_fit_is_a_logistic_regression(rng):
     y = rng.random(900) < 0.2 + 0.1 * a * (b % 3)
     seen = np.zeros((3, 4, 2, 1))
     np.add.at(seen, (a, b, y * 1, 0), 1)
-    fitted = pairs._additive_fit(seen)[..., 0]
+    fitted = synergy._additive_fit(seen)[..., 0]
     dummies = np.hstack([np.eye(3)[a], np.eye(4)[b]])
     model = LogisticRegression(C=1e9, tol=1e-8).fit(dummies, y)
     assert log_loss(y, (fitted[..., 1] / fitted.sum(axis=-1))[a, b]) == pytest.approx(

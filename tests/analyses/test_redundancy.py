@@ -7,7 +7,7 @@ from sklearn.metrics import mutual_info_score
 
 from pdsplit import datasets
 from pdsplit.analyses import redundancy
-from pdsplit.measures import chance, pairs
+from pdsplit.measures import chance
 from pdsplit.sklearn import FeatureScreener
 from pdsplit.sources import frame as frame_source
 from tests.helpers import mixed_frame
@@ -56,7 +56,7 @@ def test_it_is_linfoots_formula(rng):
 )
 def test_the_quick_chance_term_is_near_the_exact_one(size, members, rows):
     exact = chance._expected_nats(*np.array([[size], [members], [rows]], float))
-    quick = pairs.chance_divergence(
+    quick = chance.chance_divergence(
         np.array([size * members / rows]), (1 - size / rows) * (1 - members / rows)
     )
     assert quick == pytest.approx(exact, rel=0.01)

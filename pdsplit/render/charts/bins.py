@@ -1,113 +1,23 @@
-"""The two main charts: the ranking, and one feature's bins."""
+"""The chart of one feature's bins."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from pdsplit.arrays import ratio
-from pdsplit.measures import scores, verdicts
+from pdsplit.measures import scores
 from pdsplit.measures.counts import Counts
-from pdsplit.messages import amount, percent, plural, require_choice
-from pdsplit.render import marks
-from pdsplit.render.marks import (
-    ROW,
-    WIDTH,
-    Spec,
-    along,
-    captions,
-    column_of_text,
-    layer,
-    pixels,
-)
-from pdsplit.render.text import MEASURES, number, share, shorten
+from pdsplit.messages import amount, percent, plural
+from pdsplit.render.charts import marks
+from pdsplit.render.charts.marks import ROW, WIDTH, Spec, along, captions, layer, pixels
+from pdsplit.render.text import number, share, shorten
 from pdsplit.tally.bins import Groups, Intervals
 from pdsplit.tally.column import Binned
 from pdsplit.tally.sums import Tally
 from pdsplit.tally.target import Target
 
-if TYPE_CHECKING:
-    from pdsplit.results import Report
-
-PAGE = 20
 SHOWN_LEVELS = 30
-_TIP_NAME = 300
-_NAMES = 182  # pixels at most
-_BARS_END = 372
 _OUTCOME_END = 424
-
-
-def ranked_by(report: "Report", measure: str) -> pd.DataFrame:
-    """The ranking by a measure, with the part of each gain that is `luck`. The unfit stay last."""
-    table = report._ranking
-    require_choice("measure", measure, (name for name in MEASURES if name in table))
-    gain = report._scores["blind_gain"]
-    luck = ratio(np.minimum(report._scores["chance_gain"], gain), gain)
-    place = {name: place for place, name in enumerate(report._columns)}
-    table = table.assign(luck=luck[[place[name] for name in table.index]])
-    if measure == "signal":
-        return table
-    unfit = table["verdict"].isin(verdicts.UNFIT).to_numpy()
-    return table.iloc[np.lexsort((-table[measure].to_numpy(), unfit))]
-
-
-def ranking_chart(report: "Report", measure: str, shown: pd.DataFrame) -> Spec:
-    """Bars for some rows of `ranked_by`, on a scale that every page shares."""
-    table = report._ranking
-    rule = {"iv": verdicts.IV_RULE, "lift": verdicts.LIFT_RULE}.get(measure)
-    start = 1.0 if measure == "lift" else 0.0
-    # A leak or an identifier would dwarf the rest, so its bar just runs to the end.
-    honest = table[measure][~table["verdict"].isin(["suspect", *verdicts.UNFIT])].max()
-    highest = np.fmin(table[measure].max(), start + 1.5 * (honest - start))
-    end = float(np.nanmax([highest, (rule or 0) * 1.1, start + 0.01]))
-    left = marks.room_for(shown.index, _NAMES)
-    rows = []
-    for place, (name, row) in enumerate(zip(shown.index, shown.to_dict("records"), strict=True)):
-        value = start if np.isnan(row[measure]) else row[measure]
-        luck = (
-            0.0 if measure == "signal" else 1.0 if row["verdict"] in verdicts.UNFIT else row["luck"]
-        )
-        rows.append(
-            {
-                "y": (place + 0.5) * ROW,
-                "name": marks.fit(name, _NAMES - 10),
-                "value": value,
-                "real": value - (value - start) * luck,
-                "score": number(row[measure], 2 if measure == "lift" else 3),
-                "verdict": row["verdict"],
-                "colour": marks.VERDICT_COLOURS[row["verdict"]],
-                "tip": _feature_tip(name, row),
-            }
-        )
-
-    def bars(field: str, opacity: float) -> Spec:
-        x = along(field, (start, end), (left, _BARS_END), {"tickCount": 3})
-        encoding = {"y": pixels("y"), "x": x, "x2": {"datum": start}, "color": marks.colour()}
-        return layer("rule", encoding, strokeWidth=ROW - 8, opacity=opacity)
-
-    plot = [bars("value", 0.3), bars("real", 1)]
-    title = {"signal": "signal: share of entropy explained, beyond chance"}.get(
-        measure, f"{MEASURES[measure]}; paler is chance" + (f", dashed is {rule:g}" if rule else "")
-    )
-    if rule:
-        plot.append(marks.reference(rule))
-    layers = [
-        column_of_text("name", left - 8, "right"),
-        {"layer": plot},
-        column_of_text("score", _BARS_END + 44, "right", opacity=0.75),
-        column_of_text("verdict", _BARS_END + 52, "left"),
-        captions((left, -12, title)),
-    ]
-    return marks.chart(rows, layers, len(rows) * ROW)
-
-
-def _feature_tip(name: object, row: dict[Any, Any]) -> str:
-    values = " · ".join(
-        f"{title} {number(row[key])}" for key, title in MEASURES.items() if key in row
-    )
-    facts = f"{row['kind']} · {plural(row['bins'], 'bin')} · {share(row['missing'])} missing"
-    title = f"{shorten(name, _TIP_NAME)}: {row['verdict']}"
-    return "\n".join((title, shorten(row["reason"], 2 * _TIP_NAME), values, facts))
 
 
 class BinsChart(NamedTuple):
@@ -121,37 +31,33 @@ def bins_chart(binned: Binned, target: Target) -> BinsChart:
     """A row per bin: its size as a bar, then its event rate, its mean or its mix of classes."""
     labels, slots = _shown_bins(binned)
     row_of = np.zeros(len(binned.tally), int)
-    for row, members in enumerate(slots):
-        row_of[members] = row
+    for place, members in enumerate(slots):
+        row_of[members] = place
     tally = binned.tally.merged(row_of, len(slots))
     counts = tally.counts
-    left = marks.room_for(labels, _NAMES)
+    left = marks.room_for(labels, marks.NAMES)
     span = left + 116, _OUTCOME_END
     gap = ROW / 2 if slots[0][0] < binned.bins.regular else 0  # sets missing and special bins apart
-    rows: list[Spec] = [
-        {
-            "y": (row + 0.5) * ROW + gap * (members[0] >= binned.bins.regular),
-            "name": marks.fit(label, _NAMES - 10),
+    rows: list[Spec] = []
+    for place, (label, members) in enumerate(zip(labels, slots, strict=True)):
+        size, part = tally.rows.item(place), counts.bin_shares.item(place)
+        apart = members[0] >= binned.bins.regular
+        row = {
+            "y": (place + 0.5) * ROW + gap * apart,
+            "name": marks.fit(label, marks.NAMES - 10),
             "share": part,
             "rows": f"{size:,.0f}" if size < 1e6 else f"{size / 1e6:.3g}M",
-            "colour": marks.BLUE if members[0] < binned.bins.regular else marks.ORANGE,
-            "tip": f"{shorten(label, _TIP_NAME)}\n{plural(size, 'row')}, {share(part)} of all",
+            "colour": marks.ORANGE if apart else marks.BLUE,
+            "tip": marks.tip(label, f"{plural(size, 'row')}, {share(part)} of all"),
         }
-        for row, (label, members, size, part) in enumerate(
-            zip(labels, slots, tally.rows.tolist(), counts.bin_shares.tolist(), strict=True)
-        )
-    ]
+        rows.append(row)
     height = rows[-1]["y"] + ROW / 2
-    sizes = {
-        "y": pixels("y"),
-        "x": along("share", (0, counts.bin_shares.max()), (left, left + 50), None),
-    }
+    length = along("share", (0, counts.bin_shares.max()), (left, left + 50), None)
+    sizes = {"y": pixels("y"), "x": length, "x2": {"datum": 0}}
     layers = [
-        column_of_text("name", left - 8, "right"),
-        layer(
-            "rule", sizes | {"x2": {"datum": 0}}, color=marks.GREY, opacity=0.6, strokeWidth=ROW - 8
-        ),
-        column_of_text("rows", left + 98, "right", opacity=0.75),
+        marks.column_of_text("name", left - 8, "right"),
+        layer("rule", sizes, color=marks.GREY, opacity=0.6, strokeWidth=ROW - 8),
+        marks.column_of_text("rows", left + 98, "right", opacity=0.75),
         captions((left, -12, "rows")),
     ]
     bottom = 22.0
@@ -177,16 +83,11 @@ def _shown_bins(binned: Binned) -> tuple[list[str], list[list[int]]]:
     rest = rest if len(rest) > 1 else rest[:0]
     listed = np.setdiff1d(shown, rest)
     sums, cells = binned.tally.target_sums, binned.tally.cells
-    if (
-        isinstance(bins, Groups)
-        and bins.spelling.rule != "exact"
-        and (cells.shape[1] == 2 or sums is not None)
-    ):
-        # Text has no order of its own, so it goes by outcome. Categories keep theirs.
+    # Text has no order of its own, so it goes by outcome. Categories keep theirs.
+    unordered = isinstance(bins, Groups) and bins.spelling.rule != "exact"
+    if unordered and (cells.shape[1] == 2 or sums is not None):
         outcome = ratio(cells[:, 1] if sums is None else sums, cells.sum(axis=1))[listed]
-        listed = listed[
-            np.argsort(np.where(listed < bins.regular, -outcome, np.inf), kind="stable")
-        ]
+        listed = listed[np.where(listed < bins.regular, -outcome, np.inf).argsort(kind="stable")]
     rows = [(labels[slot], [slot]) for slot in listed.tolist()]
     if len(rest):
         before = sum(slots[0] <= rest.max() or slots[0] < bins.regular for _, slots in rows)
@@ -201,9 +102,8 @@ def _event_rates(rows: list[Spec], span: tuple[float, float], counts: Counts) ->
     for row, (rate, least, most, lift, woe) in zip(rows, found.T.tolist(), strict=True):
         if row["share"]:
             row |= {"value": rate, "low": least, "high": most, "text": share(rate)}
-            row["tip"] += (
-                f"\nevent rate {share(rate)} (95% interval {share(least)} to {share(most)})"
-            )
+            interval = f"95% interval {share(least)} to {share(most)}"
+            row["tip"] += f"\nevent rate {share(rate)} ({interval})"
             row["tip"] += f"\nlift {number(lift, 2)} · WoE {number(woe)}"
     # The wide interval of a tiny bin may run off the end, rather than squash the others.
     top = float(counts.rates[:, 1].max())
@@ -217,10 +117,9 @@ def _means(rows: list[Spec], span: tuple[float, float], tally: Tally) -> list[Sp
     assert sums is not None
     for row, total, size in zip(rows, sums.tolist(), sizes.tolist(), strict=True):
         if size:
-            row |= dict.fromkeys(("value", "low", "high"), total / size) | {
-                "text": amount(total / size)
-            }
-            row["tip"] += f"\nmean {amount(total / size)}"
+            mean = total / size
+            row |= {"value": mean, "low": mean, "high": mean, "text": amount(mean)}
+            row["tip"] += f"\nmean {amount(mean)}"
     means = [row["value"] for row in rows if "value" in row]
     overall, margin = float(sums.sum() / sizes.sum()), (max(means) - min(means)) / 12 or 1
     axis = {"format": "~s" if max(map(abs, means)) >= 1e4 else "~g", "tickCount": 3}
@@ -247,11 +146,8 @@ def _dots(
         marks.reference(overall),
         layer("circle", common | {"x": along("value", domain, span, axis)}, size=70, opacity=1),
     ]
-    return [
-        {"layer": plot},
-        column_of_text("text", WIDTH - 2, "right"),
-        captions((span[0], -12, title)),
-    ]
+    values = marks.column_of_text("text", WIDTH - 2, "right")
+    return [{"layer": plot}, values, captions((span[0], -12, title))]
 
 
 def _class_mix(

@@ -6,7 +6,7 @@ import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
-from pdsplit.render.marks import INK, Spec
+from pdsplit.render.charts.marks import INK, Spec
 
 if TYPE_CHECKING:
     import altair as alt
@@ -45,9 +45,8 @@ def as_altair(spec: Spec) -> "alt.LayerChart":
     inked = json.dumps(spec).replace(f'olor": "{INK}"', 'olor": "#222"')
     # The last digits differ between machines, and would make a saved notebook differ too.
     fixed = json.loads(inked, parse_float=lambda digits: float(f"{float(digits):.10g}"))
-    chart: alt.LayerChart = _offline_chart().from_dict(
-        fixed | {"background": "white"}, validate=False
-    )
+    fixed["background"] = "white"
+    chart: alt.LayerChart = _offline_chart().from_dict(fixed, validate=False)
     return chart
 
 

@@ -14,22 +14,25 @@ Spec: TypeAlias = dict[str, Any]
 
 WIDTH = 480
 ROW = 22
+NAMES = 182  # pixels at most, for a column of features or bins
 INK = "currentColor"
-BLUE, ORANGE, RED, GREY = "#2f81c4", "#e69f00", "#d55e00", "#9a9a9a"
+BLUE, ORANGE, RED, PINK, GREY = "#2f81c4", "#e69f00", "#d55e00", "#cc79a7", "#9a9a9a"
 # After Okabe and Ito: told apart by colour-blind readers, and visible on white and on black.
-CLASS_COLOURS = [BLUE, ORANGE, "#009e73", "#cc79a7", "#8ccbee", RED, "#d9cf3c"]
+CLASS_COLOURS = [BLUE, ORANGE, "#009e73", PINK, "#8ccbee", RED, "#d9cf3c"]
 VERDICT_COLOURS = {
     "suspect": RED,
     "keep": BLUE,
     "weak": "#62b8a6",
     "unproven": ORANGE,
     "noise": GREY,
-    "identifier": "#cc79a7",
+    "identifier": PINK,
     "constant": GREY,
     "unusable": GREY,
 }
 TIPS = {channel: {"field": "tip", "type": "nominal"} for channel in ("tooltip", "description")}
 _LETTER = 6.4  # pixels, on average
+_TIP_LINE = 600  # letters
+_EXACT_SCALE = {"nice": False, "zero": False, "clamp": True}
 _CONFIG = {
     "font": "Helvetica Neue, Helvetica, Arial, sans-serif",
     "view": {"stroke": None},
@@ -49,13 +52,7 @@ def pixels(field: str) -> Spec:
 
 def along(field: str, domain: Sequence[float], span: Sequence[float], axis: Spec | None) -> Spec:
     """A position channel that maps `domain` onto a `span` of pixels."""
-    scale = {
-        "domain": list(domain),
-        "range": list(span),
-        "nice": False,
-        "zero": False,
-        "clamp": True,
-    }
+    scale = {"domain": list(domain), "range": list(span), **_EXACT_SCALE}
     return {"field": field, "type": "quantitative", "scale": scale, "axis": axis, "stack": None}
 
 
@@ -80,9 +77,13 @@ def captions(*placed: tuple[float, float, str], **style: Any) -> Spec:
     """Small texts at (x, y)."""
     values = [{"x": x, "y": y, "text": text} for x, y, text in placed]
     encoding = {"x": pixels("x"), "y": pixels("y"), "text": {"field": "text", "type": "nominal"}}
-    return layer(
-        "text", encoding, values, **{"align": "left", "fontSize": 11, "opacity": 0.75} | style
-    )
+    usual = {"align": "left", "fontSize": 11, "opacity": 0.75}
+    return layer("text", encoding, values, **usual | style)
+
+
+def tip(*lines: object) -> str:
+    """A tooltip."""
+    return "\n".join(shorten(line, _TIP_LINE) for line in lines)
 
 
 def reference(value: float) -> Spec:
@@ -93,18 +94,24 @@ def reference(value: float) -> Spec:
 
 def legend(entries: Sequence[tuple[object, str]], top: float) -> tuple[list[Spec], float]:
     """Layers that name colours, three to a line, and the height that they take."""
-    step = WIDTH / 3 - 4
-    placed = [(14 + place % 3 * step, top + place // 3 * 17) for place in range(len(entries))]
-    dots = [
-        {"x": x, "y": y, "colour": fill} for (x, y), (_, fill) in zip(placed, entries, strict=True)
-    ]
-    names = [
-        (x + 10, y, fit(name, step - 12)) for (x, y), (name, _) in zip(placed, entries, strict=True)
-    ]
+    step, line, dots, names = WIDTH / 3 - 4, 17, [], []
+    for place, (name, fill) in enumerate(entries):
+        x, y = 14 + place % 3 * step, top + place // 3 * line
+        dots.append({"x": x, "y": y, "colour": fill})
+        names.append((x + 10, y, fit(name, step - 12)))
     encoding = {"x": pixels("x"), "y": pixels("y"), "color": colour()}
-    return [layer("square", encoding, dots, size=100, opacity=1), captions(*names)], placed[-1][
-        1
-    ] - top + 17
+    squares = layer("square", encoding, dots, size=100, opacity=1)
+    return [squares, captions(*names)], (len(entries) + 2) // 3 * line
+
+
+def tiles(placed: list[Spec], wide: float, high: float) -> Spec:
+    """Blue rectangles at `x`, `y`, with a `tip`, as strong as their `shade` from 0 to 1."""
+    for tile in placed:
+        tile |= {"x2": tile["x"] + wide - 1, "y2": tile["y"] + high - 1}
+        tile["shade"] = 0.06 + 0.76 * tile["shade"]
+    encoding = {"x": pixels("x"), "y": pixels("y"), "x2": {"field": "x2"}, "y2": {"field": "y2"}}
+    encoding |= {"opacity": pixels("shade"), **TIPS}
+    return layer("rect", encoding, placed, color=BLUE, aria=True) | {"name": "tips"}
 
 
 def room_for(names: Iterable[object], most: float) -> float:
@@ -118,11 +125,9 @@ def fit(name: object, room: float) -> str:
     letters = int(room / _LETTER)
     short = shorten(name, letters)
     broad = sum(letter.isupper() + (letter in "mwMW@%") for letter in short) * 0.35
-    return (
-        shorten(name, int(letters * letters / (letters + broad)))
-        if len(short) + broad > letters
-        else short
-    )
+    if len(short) + broad <= letters:
+        return short
+    return shorten(name, int(letters * letters / (letters + broad)))
 
 
 def chart(

@@ -1,0 +1,87 @@
+"""The tests behind `stability`, on one feature's sums [layer, period, slot, class]."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtr
+
+from pdsplit.arrays import Floats, ratio
+from pdsplit.measures import chance, scores
+from pdsplit.measures.counts import Counts
+from pdsplit.measures.synergy import synergy
+from pdsplit.measures.verdicts import PSI_RULE
+from pdsplit.tally.sums import Tally, measured
+
+_FADED = 0.5  # of the earlier signal
+
+
+class Finding(NamedTuple):
+    """The strongest case for one verdict. It counts only if `big`."""
+
+    p_value: float
+    reason: str
+    big: bool = True
+
+
+NOTHING = Finding(1.0, "", big=False)
+
+
+def shift(layers: Floats, labels: list[str]) -> tuple[Floats, Finding]:
+    """Each period's PSI against the first: the IV of the bins about which period a row is in."""
+    sizes = layers.sum(axis=-1)
+    first = np.broadcast_to(sizes[:, :1], sizes.shape)
+    against_first = Tally(np.stack([first, sizes], axis=-1)).counts
+    psi, rows = scores.iv(against_first), against_first.effective
+    # A small IV is the information gain times this, which turns chance's gain into chance's PSI.
+    luck = chance.chance_gain(rows) * ratio(2 * scores.LN2, rows.class_shares.prod(axis=-1))
+    worst = int((psi - luck)[1:].argmax()) + 1
+    p_value = min(float(chance.p_value(against_first)[worst]) * (len(labels) - 1), 1)
+    reason = f"Its rows moved: PSI is {psi[worst]:.2f} in {labels[worst]}, against {labels[0]}."
+    return psi, Finding(p_value, reason, bool(psi[worst] - luck[worst] >= PSI_RULE))
+
+
+def changes(layers: Floats, labels: list[str], ordered: bool) -> tuple[Finding, Finding]:
+    """The cases for reversed and for faded, over every way to say "before" and "after"."""
+    sides, when = _comparisons(labels, ordered)
+    split = np.einsum("wsp,lpbc->lwsbc", sides, layers)
+    before, after = Tally(split[:, :, 0]).counts, Tally(split[:, :, 1]).counts
+    was, now = (chance.signal(counts, chance.chance_gain(counts)) for counts in (before, after))
+    had_effect = chance.p_value(before) < chance.ALPHA
+
+    opposite = np.where(had_effect, ndtr(_agreement(before, after)), 1)
+    weaker = np.where(had_effect & (now < _FADED * was), synergy(*measured(split)).p_value, 1)
+    turn, fade = int(opposite.argmin()), int(weaker.argmin())
+    turned = f"Its effect runs the other way {when[turn]}."
+    fell = f"Its signal fell from {was[fade]:.2g} to {now[fade]:.2g} {when[fade]}."
+    return (
+        Finding(min(opposite[turn] * len(when), 1), turned),
+        Finding(min(weaker[fade] * len(when), 1), fell),
+    )
+
+
+def _comparisons(labels: list[str], ordered: bool) -> tuple[Floats, list[str]]:
+    """Which periods are before and after, as [comparison, side, period], and each in words."""
+    each = np.eye(len(labels))
+    if not ordered:
+        return np.stack([1 - each, each], axis=1), [f"in {label}" for label in labels]
+    earlier, inner = np.tri(len(labels), k=-1), labels[1:-1]
+    before, after = (
+        np.vstack([earlier[1:], earlier[1:-1]]),
+        np.vstack([1 - earlier[1:], each[1:-1]]),
+    )
+    when = [f"from {label} on" for label in inner]
+    when += [f"in {label}" for label in (labels[-1], *inner)]
+    return np.stack([before, after], axis=1), when
+
+
+def _agreement(before: Counts, after: Counts) -> Floats:
+    """A z-score for how far `after` follows the pattern of `before`. Negative is the opposite."""
+    before, after = before.effective, after.effective
+    usual = before.class_shares[..., None, :]
+    pattern = ratio(before.rates - usual, usual)
+    pattern *= (before.by_bin / (before.by_bin + 20))[..., None]  # a few rows make no pattern
+    for axis, shares in ((-2, after.bin_shares[..., None]), (-1, after.class_shares[..., None, :])):
+        pattern = pattern - (pattern * shares).sum(axis=axis, keepdims=True)
+    expected = after.by_bin[..., None] * after.class_shares[..., None, :]
+    spread = np.sqrt((pattern**2 * expected).sum(axis=(-2, -1)))
+    return np.where(spread > 1e-9, ratio((pattern * after.cells).sum(axis=(-2, -1)), spread), 0.0)

@@ -1,0 +1,69 @@
+"""What two features say about each other, for a whole grid of pair tables at once."""
+
+import numpy as np
+from scipy.special import entr, xlogy
+
+from pdsplit.arrays import Codes, Floats, Mask, ratio
+from pdsplit.measures.chance import chance_divergence
+
+
+class _Grid:
+    """Sums over pair tables laid side by side, of `down` rows and `across` columns each."""
+
+    def __init__(self, down: Codes, across: Codes) -> None:
+        self.tops, self.lefts = down.cumsum() - down, across.cumsum() - across
+        self.last_rows, self.last_columns = down.cumsum() - 1, across.cumsum() - 1
+
+    def sum_down(self, values: Floats | Mask) -> Floats:
+        return np.add.reduceat(values, self.tops, dtype=float)
+
+    def sum_across(self, values: Floats | Mask) -> Floats:
+        return np.add.reduceat(values, self.lefts, axis=1, dtype=float)
+
+    def sum(self, values: Floats) -> Floats:
+        return self.sum_down(self.sum_across(values))
+
+
+def redundancy(cells: Floats, down: Codes, across: Codes) -> Floats:
+    """Linfoot's correlation beyond chance, over its maximum.
+
+    `down` and `across` are the features' numbers of slots, the last of each being missing.
+    """
+    grid = _Grid(down, across)
+    cells, shared_gaps = _without_shared_gaps(cells, grid)
+    by_row, by_column = grid.sum_across(cells), grid.sum_down(cells)
+    rows = grid.sum_down(by_row)
+    row_shares = ratio(by_row, rows.repeat(down, axis=0))
+    column_shares = ratio(by_column, rows.repeat(across, axis=1))
+    first, second = grid.sum_down(entr(row_shares)), grid.sum_across(entr(column_shares))
+    together = ratio(grid.sum(entr(cells)) + xlogy(rows, rows), rows)
+
+    column_shares = column_shares.repeat(down, axis=0)
+    mean = by_row.repeat(across, axis=1) * column_shares
+    dispersion = (1 - row_shares).repeat(across, axis=1) * (1 - column_shares)
+    luck = ratio(grid.sum(chance_divergence(mean, dispersion)), rows)
+    # The most is what the coarser feature would score with a copy of itself.
+    freedom = grid.sum_down(by_row > 0) - 1, grid.sum_across(by_column > 0) - 1
+    own_luck = luck * ratio(np.minimum(*freedom).clip(0), np.maximum(*freedom).clip(0))
+    net, most = first + second - together - luck, np.minimum(first, second) - own_luck
+    # The square root would blow up chance's own scatter, so within that the answer is 0.
+    real = (net > 2 * np.sqrt(ratio(luck.clip(0), rows))) | (net > most - 1e-9)
+    real &= most > 1e-9
+    strength = np.sqrt(ratio(*(-np.expm1(-2 * np.where(real, nats, 0)) for nats in (net, most))))
+    only_gaps = (first + second < 1e-12) & shared_gaps & (rows > 0)
+    return np.where(only_gaps, 1.0, strength.round(12).clip(max=1))
+
+
+def _without_shared_gaps(cells: Floats, grid: _Grid) -> tuple[Floats, Mask]:
+    """The tables with no more rows missing in both than chance gives, and which had any.
+
+    Shared gaps are no redundancy. But leaving out all of them would make independent gaps
+    look related.
+    """
+    cells, both_missing = cells.copy(), np.ix_(grid.last_rows, grid.last_columns)
+    shared, cells[both_missing] = cells[both_missing], 0
+    only_first = grid.sum_across(cells[grid.last_rows])
+    only_second = grid.sum_down(cells[:, grid.last_columns])
+    neither = np.maximum(grid.sum(cells) - only_first - only_second, 1e-9)
+    cells[both_missing] = np.minimum(shared, only_first * only_second / neither)
+    return cells, shared > 0

@@ -1,0 +1,1 @@
+"""Each chart as a Vega-Lite spec, and the drawing of one."""

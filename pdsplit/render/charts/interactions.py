@@ -1,0 +1,91 @@
+"""The list of interacting pairs, and the chart of one."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pdsplit.arrays import Floats, ratio
+from pdsplit.measures.chance import ALPHA
+from pdsplit.messages import amount, percent
+from pdsplit.render.charts import marks
+from pdsplit.render.charts.bars import bar_list
+from pdsplit.render.charts.marks import WIDTH, Spec, captions, fit
+from pdsplit.render.text import number, share, shorten
+from pdsplit.tally.axes import Axis
+from pdsplit.tally.target import Target
+
+_TILE_HEIGHT = 34
+
+
+class Pair(NamedTuple):
+    """Two features' groups, and their table [down, across, class]."""
+
+    down: Axis
+    across: Axis
+    cells: Floats
+
+
+def pair_list(table: pd.DataFrame) -> Spec:
+    """The pairs, by synergy."""
+    rows = [
+        {
+            "name": f"{fit(pair['a'], 100)} × {fit(pair['b'], 100)}",
+            "value": pair["synergy"],
+            "score": number(pair["synergy"], 4),
+            "word": "real" if pair["q_value"] < ALPHA else "chance",
+            "colour": marks.BLUE if pair["q_value"] < ALPHA else marks.GREY,
+            "tip": marks.tip(f"{pair['a']} × {pair['b']}", f"q = {pair['q_value']:.2g}"),
+        }
+        for pair in table.to_dict("records")
+    ]
+    return bar_list(rows, "synergy: bits beyond the two effects added")
+
+
+def pair_chart(target: Target, pairs: Sequence[Pair], _: pd.DataFrame, row: int = 0) -> Spec:
+    """One pair's event rates or, with more classes, the share of the class that varies most."""
+    if not isinstance(row, int | np.integer) or not 0 <= row < len(pairs):
+        raise ValueError(f"Pass a row number of the table, from 0 to {len(pairs) - 1}.")
+    pair = pairs[row]
+    down, across = (np.flatnonzero(pair.cells.any(axis=(other, 2))) for other in (1, 0))
+    down_labels = np.array(pair.down.labels(), object)[down]
+    across_labels = np.array(pair.across.labels(), object)[across]
+    cells = pair.cells[np.ix_(down, across)]
+    which = 1 if target.binary else _most_varied(cells)
+    sizes = cells.sum(axis=-1)
+    rates = ratio(cells[..., which], sizes)
+    usual = rates[sizes >= sizes.sum() / 200]  # a cell of a few rows does not set the scale
+    shades = ratio(rates - usual.min(), np.ptp(usual)).clip(0, 1)
+
+    left = marks.room_for(down_labels, 150)
+    wide, high = min((WIDTH - left) / len(across), 110), _TILE_HEIGHT
+    tiles, values = [], []
+    for y, x in np.argwhere(sizes).tolist():
+        facts = f"{share(rates[y, x])} of {amount(sizes[y, x])}"
+        tip = marks.tip(facts, down_labels[y], across_labels[x])
+        tiles.append({"x": left + x * wide, "y": y * high, "shade": shades.item(y, x), "tip": tip})
+        values.append((left + (x + 0.5) * wide, (y + 0.5) * high, percent(rates[y, x])))
+
+    height, slanted = len(down) * high, any(fit(label, wide) != label for label in across_labels)
+    beside = [(left - 6, (y + 0.5) * high, fit(label, 140)) for y, label in enumerate(down_labels)]
+    below = [
+        (left + (x + 0.5) * wide, height + 10, fit(label, 130))
+        for x, label in enumerate(across_labels)
+    ]
+    subject = "event rate" if target.binary else f"share of {shorten(target.classes[which], 20)}"
+    names = f"{fit(pair.down.name, 130)} (down) and {fit(pair.across.name, 130)} (across)"
+    layers = [
+        marks.tiles(tiles, wide, high),
+        captions(*values, align="center", opacity=1),
+        captions(*beside, align="right", opacity=1),
+        captions(*below, align="right" if slanted else "center", angle=315 * slanted, opacity=1),
+        captions((4, -12, f"{subject}, by {names}")),
+    ]
+    return marks.chart([], layers, height, bottom=112 if slanted else 24)
+
+
+def _most_varied(cells: Floats) -> int:
+    sizes = cells.sum(axis=-1, keepdims=True)
+    excess = ratio(cells, sizes) - cells.sum(axis=(0, 1)) / cells.sum()
+    return int((sizes * excess**2).sum(axis=(0, 1)).argmax())
