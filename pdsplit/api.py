@@ -193,9 +193,8 @@ def tree(
     weather = sunny: yes (25 of 35)
     """
     rows = {"positive": positive, "weights": weights, "counts": counts}
-    return grow_tree(
-        data, target, features, depth, rows | {"criterion": criterion, "special": special}
-    )
+    splitting = {"criterion": criterion, "special": special}
+    return grow_tree(data, target, features, depth, rows | splitting)
 
 
 def _measure(

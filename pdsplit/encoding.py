@@ -7,13 +7,16 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from pdsplit.arrays import Codes, Mask, Values
+from pdsplit.arrays import Codes, Floats, Mask, Values
 from pdsplit.binning.spread import BLOCK
 from pdsplit.measures import scores
 from pdsplit.messages import quoted, told_apart, warn
 from pdsplit.reading.cells import UnreadableError, form_of, index_of
-from pdsplit.reading.text import points_of
-from pdsplit.sources import FrameSource, is_a, source_of
+from pdsplit.reading.points import Points, points_of
+from pdsplit.reading.scales import NumberScale, Scale
+from pdsplit.reading.spelling import MISSING
+from pdsplit.reading.text import respelled
+from pdsplit.sources import FrameSource, is_arrow_like, source_of
 from pdsplit.sources.frame import per_column
 from pdsplit.tally.bins import Bins, Intervals
 from pdsplit.tally.column import Column
@@ -22,6 +25,7 @@ from pdsplit.tally.sums import Tally
 Output: TypeAlias = Literal["woe", "bin"]
 
 UNSEEN = "(unseen)"
+_PERCENT_GAP = 30
 _NEW_WORDS = 10  # more than this, and no number among them, is another kind of column
 
 
@@ -40,18 +44,20 @@ class Encoding:
         return bool(self.outputs.dtype == object)
 
 
-def woe_encoding(column: Column, event: int = 1) -> Encoding:
-    """Each slot's WoE, of one class against the others."""
-    layers = column.require_bins().tally.layers
-    two = np.stack([np.delete(layers, event, axis=-1).sum(axis=-1), layers[..., event]], axis=-1)
-    return _encoding(column, np.append(scores.woe(Tally(two).counts), 0.0))
+def woe_encoding(column: Column) -> Encoding:
+    """Each slot's WoE or, with more than two classes, that of each class against the others."""
+    tally = column.require_bins().tally
+    if not tally.counts.binary:
+        own = tally.layers.swapaxes(1, 2)
+        tally = Tally(np.stack([own.sum(axis=1, keepdims=True) - own, own], axis=-1))
+    woe = scores.woe(tally.counts).T
+    return _encoding(column, np.concatenate([woe, np.zeros_like(woe[:1])]))
 
 
 def label_encoding(column: Column) -> Encoding:
     """Each slot's label."""
-    return _encoding(
-        column, np.array(told_apart([*column.require_bins().bins.labels, UNSEEN]), object)
-    )
+    labels = told_apart([*column.require_bins().bins.labels, UNSEEN])
+    return _encoding(column, np.array(labels, object))
 
 
 def _encoding(column: Column, outputs: Values) -> Encoding:
@@ -65,14 +71,14 @@ def slots_of(name: Hashable, bins: Bins, values: Values) -> Codes:
     """Each row's slot, or an error if the column is no longer what it was in fitting."""
     try:
         if isinstance(bins, Intervals):
-            points = points_of(values, bins.scale)
+            points = _later_points(name, bins, values)
             slots = bins.assign(points)
             changed = len(points.words) > (_NEW_WORDS if bins.written else 0)
             held = f"{bins.scale.form}s"
         else:
             slots = bins.assign(values)
-            was = "number" if bins.numbers else "text"
-            changed = form_of(values.dtype) not in (was, "category", "flag")
+            was = "number" if bins.numbers else "flag" if bins.flags else "text"
+            changed = form_of(values.dtype) not in (was, "category")
             held = "other levels"
         if changed and len(slots) and slots.min() >= bins.missing and slots.max() > bins.missing:
             raise UnreadableError(f"holds {values.dtype} cells, and none is like the {held} it had")
@@ -81,42 +87,53 @@ def slots_of(name: Hashable, bins: Bins, values: Values) -> Codes:
     return slots
 
 
+def _later_points(name: Hashable, bins: Intervals, values: Values) -> Points:
+    """New rows on the fitted scale, however they are written."""
+    scale, percent = bins.scale, False
+
+    def scale_for(texts: list[str]) -> Scale:
+        nonlocal percent
+        percent = "%" in "".join(texts)
+        return respelled(name, scale, bool(bins.written), texts)
+
+    points = points_of(values, scale, scale_for)
+    if isinstance(scale, NumberScale) and percent != (scale.unit == "%"):
+        # 12% is read as 12, so beside numbers that were shares it is a hundred times too large.
+        now, then = (_typical(each) for each in (points.numbers, np.array(bins.edges)))
+        if (now / then if percent else then / now) > _PERCENT_GAP:
+            raise UnreadableError(f"seems to hold {'percents' if percent else 'shares'} now")
+    return points
+
+
+def _typical(numbers: Floats) -> float:
+    sizes = np.abs(numbers[np.isfinite(numbers) & (numbers != 0)])
+    return float(np.median(sizes)) if len(sizes) else np.nan
+
+
 def transform(data: Any, encodings: Sequence[Encoding]) -> Any:
     """A frame of each row's outputs, with one warning for whatever fitting never saw."""
+    if is_arrow_like(data):
+        source = source_of(data)
+        names = [source.column(each.name, "feature") for each in encodings]
+        from pdsplit.sources import arrow  # only now is PyArrow known to be installed
+
+        return arrow.like(data, transform(arrow.as_pandas(data, names), encodings))
+    if isinstance(data, pd.Series):
+        raise TypeError("transform takes a frame. For one row, pass df.loc[[label]].")
     if not isinstance(data, pd.DataFrame):
-        return _transform_arrow(data, encodings)
-    columns, unseen = encode(FrameSource(data), encodings)
-    warn_of_unseen(unseen)
+        kind = f"{type(data).__module__.partition('.')[0]} {type(data).__name__}"
+        raise TypeError(
+            f"transform takes a pandas, Polars or Arrow frame, not a {kind}. "
+            "To encode data where it lies, run report.to_sql(table, dialect) on your engine."
+        )
+    columns = encode(FrameSource(data), encodings)
     frame = pd.DataFrame(dict(enumerate(columns)), data.index, copy=False)
     frame.columns = index_of(each.name for each in encodings)
     return frame
 
 
-def _transform_arrow(data: Any, encodings: Sequence[Encoding]) -> Any:
-    """Polars and Arrow frames go through pandas, with no copy of their numbers."""
-    kinds = (
-        ("polars", "DataFrame"),
-        ("polars", "LazyFrame"),
-        ("pyarrow", "Table"),
-        ("pyarrow", "RecordBatch"),
-    )
-    if not any(is_a(data, *kind) for kind in kinds):
-        kind_name = f"{type(data).__module__.partition('.')[0]} {type(data).__name__}"
-        raise TypeError(
-            f"transform takes a pandas, Polars or Arrow frame, not a {kind_name}. "
-            "To encode data where it lies, run report.to_sql(table, dialect) on your engine."
-        )
-    source = source_of(data)
-    names = [source.column(each.name, "feature") for each in encodings]
-    from pdsplit.sources import arrow  # only now is PyArrow known to be installed
-
-    return arrow.through_pandas(data, names, lambda frame: transform(frame, encodings))
-
-
-def encode(
-    source: FrameSource, encodings: Sequence[Encoding]
-) -> tuple[list[Values], dict[Hashable, int]]:
-    """Each encoding's column, and how many rows of each feature were unseen."""
+def encode(source: FrameSource, encodings: Sequence[Encoding], quiet: bool = False) -> list[Values]:
+    """Each encoding's column. Unless `quiet`, one warning counts the unseen values by feature."""
     columns = source.values(each.name for each in encodings)
     unseen = dict.fromkeys(columns, 0)
 
@@ -125,18 +142,16 @@ def encode(
         if len(slots) and encoding.unseen[: int(slots.max()) + 1].any():
             unseen[encoding.name] = int(np.count_nonzero(encoding.unseen.take(slots)))
         if encoding.labelled:
-            return pd.Categorical.from_codes(
-                slots, pd.Index(encoding.outputs.tolist()), ordered=True
-            )
-        output = np.empty(len(slots))
+            labels = pd.Index(encoding.outputs.tolist())
+            return pd.Categorical.from_codes(slots, labels, ordered=True)
+        output = np.empty((len(slots), *encoding.outputs.shape[1:]))
         for block in (slice(start, start + BLOCK) for start in range(0, len(slots), BLOCK)):
-            encoding.outputs.take(slots[block], out=output[block], mode="clip")
+            encoding.outputs.take(slots[block], axis=0, out=output[block], mode="clip")
         return output
 
-    return per_column(encoded, encodings, len(source.frame)), unseen
-
-
-def warn_of_unseen(unseen: dict[Hashable, int]) -> None:
-    """One warning that counts them by feature."""
-    if counted := [f"{rows:,} in {quoted(name)}" for name, rows in unseen.items() if rows]:
-        warn(f"Values that fitting never saw get WoE 0: {', '.join(counted)}.")
+    outputs = per_column(encoded, encodings, len(source.frame))
+    counted = [f"{rows:,} in {quoted(name)}" for name, rows in unseen.items() if rows]
+    if counted and not quiet:
+        fate = f'are "{UNSEEN}" or "{MISSING}"' if encodings[0].labelled else "get WoE 0"
+        warn(f"Values that fitting never saw {fate}: {', '.join(counted)}.")
+    return outputs

@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from importlib import import_module
 from inspect import currentframe
 from itertools import islice
+from numbers import Integral, Real
 from typing import Any
 
 _LONGEST_QUOTE = 200
@@ -48,6 +49,15 @@ def amount(value: float) -> str:
     return f"{value:,.0f}" if 100 <= abs(value) < 1e15 else f"{value:.3g}"
 
 
+def told_by_digits(high: float, low: float) -> tuple[str, str]:
+    """Two amounts, with more digits if they need them to differ."""
+    shown = amount(high), amount(low)
+    for digits in range(4, 16):
+        if shown[0] == shown[1] and not math.isclose(high, low):
+            shown = f"{high:,.{digits}g}", f"{low:,.{digits}g}"
+    return shown
+
+
 def percent(share: float) -> str:
     """A share with the digits it needs not to read as 0% or 100%."""
     if 0 < share < 0.095:
@@ -68,6 +78,19 @@ def require_choice(parameter: str, value: object, allowed: Iterable[object]) -> 
     choices = list(allowed)
     if not (value is None or isinstance(value, str)) or value not in choices:
         raise ValueError(f"{parameter} must be one of {listing(choices, 20)}, not {quoted(value)}.")
+
+
+def require_whole(parameter: str, value: object, most: float = math.inf) -> None:
+    """Refuse an option's value unless it is a whole number from 0 to `most`."""
+    if not isinstance(value, Integral) or not 0 <= int(value) <= most:
+        span = "of 0 or more" if most == math.inf else f"from 0 to {most}"
+        raise ValueError(f"{parameter} must be a whole number {span}, not {quoted(value)}.")
+
+
+def require_share(parameter: str, value: object) -> None:
+    """Refuse an option's value unless it is from 0 to 1."""
+    if not (isinstance(value, float | Real) and 0 <= float(value) <= 1):
+        raise ValueError(f"{parameter} must be from 0 to 1, not {quoted(value)}.")
 
 
 def require_extra(module: str, extra: str, call: str) -> Any:

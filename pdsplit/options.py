@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias, TypedDict
 
 import pandas as pd
 
-from pdsplit.messages import unknown
+from pdsplit.messages import unknown, warn
 from pdsplit.sources import Source
 from pdsplit.tally.recipe import Recipe, as_tuple, read_bins
 
@@ -65,9 +65,18 @@ def recipes(
             raise source.no_column(name)
 
     shared = replace(base, **common, **read_bins(bins), special=as_tuple(special))
+    if shared.method != "optimal":
+        _warn_of_ignored(common, shared.method)
     chosen = dict.fromkeys(names, replace(shared, named=True) if len(names) == 1 else shared)
     for name in chosen.keys() & by_name["bins"]:
         chosen[name] = replace(chosen[name], **read_bins(by_name["bins"][name]), named=True)
     for name in chosen.keys() & by_name["special"]:
         chosen[name] = replace(chosen[name], special=as_tuple(by_name["special"][name]))
     return chosen
+
+
+def _warn_of_ignored(options: Mapping[str, Any], method: str) -> None:
+    trend = options.get("monotone") in ("up", "down")
+    if trend or options.get("min_share", Recipe.min_share) != Recipe.min_share:
+        option = "monotone" if trend else "min_share"
+        warn(f'{option} has no effect on method="{method}". Pass method="optimal" too.')

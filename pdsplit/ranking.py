@@ -9,7 +9,7 @@ import pandas as pd
 
 from pdsplit.measures import chance, verdicts
 from pdsplit.measures.leaks import COPY, LEAK_SIGNAL
-from pdsplit.messages import amount, percent, quoted
+from pdsplit.messages import percent, quoted, told_by_digits
 from pdsplit.reading.cells import TEXT, index_of
 from pdsplit.scoring import Scores
 from pdsplit.tally.bins import Intervals
@@ -85,7 +85,7 @@ def _judge(column: Column, row: _Row, target: Target) -> tuple[str, str]:
         only = "is missing" if row.missing else "falls in one bin"
         return "constant", f"Every row {only}, so it says nothing about the target."
 
-    leak = _leak(column, row)
+    leak = _leak(column, row, target)
     verdict = verdicts.verdict(row.q_value, bool(row.big), leak is not None)
     if verdict == "suspect":
         return verdict, f"{leak}, so check that it is known before the outcome."
@@ -102,11 +102,12 @@ def _judge(column: Column, row: _Row, target: Target) -> tuple[str, str]:
     return verdict, f"{contrast}." if verdict == "keep" else f"{contrast}: real, but small."
 
 
-def _leak(column: Column, row: _Row) -> str | None:
+def _leak(column: Column, row: _Row, target: Target) -> str | None:
     if row.signal >= LEAK_SIGNAL:
         return f"It alone explains {percent(row.signal)} of the target's entropy"
     if row.copy >= COPY:
-        return "Its bins are the target's classes under other names"
+        what = "ranges of the target" if target.numeric else "the target's classes"
+        return f"Its bins are {what} under other names"
     if column.threshold_leak:
         explained = percent(column.threshold_leak)
         return f"Cut into a range per class, it explains {explained} of the target's entropy"
@@ -132,8 +133,9 @@ def _contrast(binned: Binned, row: _Row, target: Target) -> str:
         sizes = cells.sum(axis=1)
         usual = np.flatnonzero(sizes >= min(sizes.sum() / 100, np.sort(sizes)[-2]))
         means = sums[usual] / sizes[usual]
-        top = f"{amount(means.max())} {where(usual[means.argmax()])}"
-        return f"The mean is {top} and {amount(means.min())} {where(usual[means.argmin()])}"
+        high, low = usual[means.argmax()], usual[means.argmin()]
+        top, bottom = told_by_digits(means.max(), means.min())
+        return f"The mean is {top} {where(high)} and {bottom} {where(low)}"
     pair = cells[high].tolist(), cells[low].tolist()
     top, bottom = (percent(classes[which] / sum(classes)) for classes in pair)
     subject = "The event rate" if target.binary else f"The share of {quoted(target.classes[which])}"

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Integral, Real
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -17,7 +17,17 @@ from pdsplit.analyses.stability import stability
 from pdsplit.analyses.table import Analysis
 from pdsplit.feature import Feature
 from pdsplit.measures.verdicts import UNFIT
-from pdsplit.messages import listing, plural, quoted, require_choice, require_extra, unknown, warn
+from pdsplit.messages import (
+    listing,
+    plural,
+    quoted,
+    require_choice,
+    require_extra,
+    require_share,
+    require_whole,
+    unknown,
+    warn,
+)
 from pdsplit.options import Binning, BinsOption, as_names, check_names, recipes
 from pdsplit.ranking import Ranking, rank
 from pdsplit.render import excel, files, pages, text
@@ -127,11 +137,8 @@ class Report:
         >>> datasets.buy_computer().split.report().select(lift=1.5)
         ['age']
         """
-        _check_top(top)
-        if max_redundancy is not None and not (
-            isinstance(max_redundancy, Real) and 0 <= max_redundancy <= 1
-        ):
-            raise ValueError(f"max_redundancy must be from 0 to 1, not {quoted(max_redundancy)}.")
+        require_whole("top", 0 if top is None else top)
+        require_share("max_redundancy", 0 if max_redundancy is None else max_redundancy)
         table = self._ranking
         rules = {name: least for name, least in (("iv", iv), ("lift", lift)) if least is not None}
         passed = table["verdict"].isin(["suspect", "keep"]) | bool(rules)
@@ -162,10 +169,8 @@ class Report:
         >>> sorted(datasets.loans().split.report().interactions().loc[0, ["a", "b"]])
         ['rate_type', 'term']
         """
-        _check_top(top)
-        return interactions(
-            self._study, self._fit_columns(features, suspects=features is not None), top
-        )
+        require_whole("top", 0 if top is None else top)
+        return interactions(self._study, self._fit_columns(features, suspects=False), top)
 
     def stability(self, other: Any = None, *, by: Any = None, features: Any = None) -> Analysis:
         """Whether each feature shifted, faded or reversed, in `other` data or over `by`.
@@ -181,15 +186,17 @@ class Report:
         >>> datasets.loans(3000).split.report().importance().index[0]
         'credit_score'
         """
+        require_whole("seed", seed)
         columns = self._fit_columns(features, suspects=False)
         signal = dict(zip(self._columns, self._scores["signal"].tolist(), strict=True))
         return importance(self._study, columns, [signal[column.name] for column in columns], seed)
 
     def _fit_columns(self, features: Any, suspects: bool = True) -> list[Column]:
-        """The features given, or all by rank, less the identifiers, constants and unusable ones."""
-        unfit = set(self._with_verdict(*UNFIT, *([] if suspects else ["suspect"])))
-        names = list(self) if features is None else self._named(features)
-        return [self._columns[name] for name in names if name not in unfit]
+        """All by rank, or those given, which may be suspects. The unfit are left out."""
+        if features is not None:
+            return [self._columns[name] for name in self._named(features)]
+        left_out = set(self._with_verdict(*UNFIT, *([] if suspects else ["suspect"])))
+        return [self._columns[name] for name in self if name not in left_out]
 
     def _with_verdict(self, *verdicts: str) -> list[Hashable]:
         return self._ranking.index[self._ranking["verdict"].isin(verdicts)].tolist()
@@ -209,6 +216,8 @@ class Report:
     ) -> "Report":
         """A new report in which one feature has other bins: a number, edges or level groups.
 
+        Options that are not given stay as they were, except that a new `method` makes new bins.
+
         >>> report = datasets.loans().split.report("default")
         >>> report.rebin("amount", [5000, 20000])["amount"].table.index.tolist()
         ['(-inf, 5000)', '[5000, 20000)', '[20000, inf)']
@@ -216,12 +225,15 @@ class Report:
         check_names(options, Binning.__annotations__)
         name = self[feature].name
         source = self._study.require_source("rebin")
-        recipe = recipes(source, [name], {"bins": bins, **options}, self._recipes[name])
+        before = self._recipes[name]
+        if bins is None and options and "method" not in options:
+            bins = before.groups or before.bins or before.edges
+        recipe = recipes(source, [name], {"bins": bins, **options}, before)
         self._study.check_unchanged([self._columns[name]])
         (column,) = self._study.count(recipe)
         place = list(self._columns).index(name)
         scores = {key: values.copy() for key, values in self._scores.items()}
-        for key, value in score([column], self._study.target.binary).items():
+        for key, value in score([column], self._study.target).items():
             scores[key][place] = value.item()
         return Report(self._study, self._columns | {name: column}, self._recipes | recipe, scores)
 
@@ -243,11 +255,8 @@ class Report:
             )
         self._study.require_source("within")
         self._study.check_unchanged(self._columns.values())
-        study = replace(
-            self._study.within(feature, binned, slot),
-            readings=self._study.readings or self._columns,
-        )
-        return _counted(study, self._recipes)
+        study, readings = self._study.within(feature, binned, slot), self._study.readings
+        return _counted(replace(study, readings=readings or self._columns), self._recipes)
 
     def transform(
         self,
@@ -295,21 +304,23 @@ class Report:
         require_choice("to", to, ("woe", "bin"))
         if to == "woe":
             self._study.target.require_binary(f'{call}(to="woe")')
-        named = self._named(features)
-        unfit = set(self._with_verdict(*UNFIT)) if features is not None else ()
-        if asked := [name for name in named if name in unfit]:
-            warn(f"Left out as an identifier, a constant or unusable: {listing(asked, 20)}.")
-        names = self._usable(named, suspects)
+        names = self._usable(self._named(features), suspects)
         encode = encoding.woe_encoding if to == "woe" else encoding.label_encoding
         return [encode(self._columns[name]) for name in names]
 
     def _named(self, features: Any) -> list[Hashable]:
-        """The features given, or all in the order of the source's columns."""
-        names = self._columns if features is None else as_names(features, self._columns)
-        return [self[name].name for name in names]
+        """All in the order of the source, or those given, less the unfit."""
+        if features is None:
+            return list(self._columns)
+        names = [self[name].name for name in as_names(features, self._columns)]
+        unfit = set(self._with_verdict(*UNFIT))
+        if asked := [name for name in names if name in unfit]:
+            warn(f"Left out as an identifier, a constant or unusable: {listing(asked, 20)}.")
+        return [name for name in names if name not in unfit]
 
     def chart(self, measure: str = "signal", top: int = 30) -> "alt.LayerChart":
         """The first `top` features by a measure, as an Altair chart."""
+        require_whole("top", top)
         ranked = ranked_by(self, measure)
         return drawing.as_altair(ranking_chart(self, measure, ranked.head(top)))
 
@@ -340,19 +351,22 @@ class Report:
 
     def _shareable(self) -> "Report":
         """The report with counts only: no source, and no values of an identifier."""
-        design = replace(self._study.design, within=())
-        study = replace(self._study, source=None, design=design, readings={})
+        study = replace(self._study, source=None, readings={})
         columns = {name: column.without_keys() for name, column in self._columns.items()}
-        return Report(study, columns, self._recipes, self._scores)
+        recipes = {
+            name: Recipe() if columns[name].flaw else self._recipes[name] for name in columns
+        }
+        return Report(study, columns, recipes, self._scores)
+
+    def __copy__(self) -> "Report":
+        return self  # it never changes; by way of __reduce__, a copy would lose the source
+
+    def __deepcopy__(self, _: object) -> "Report":
+        return self
 
     def __reduce__(self) -> tuple[Any, ...]:
         report = self._shareable()
         return Report, (report._study, report._columns, report._recipes, report._scores)
-
-
-def _check_top(top: Any) -> None:
-    if top is not None and (not isinstance(top, Integral) or int(top) < 0):
-        raise ValueError(f"top must be a whole number, not {quoted(top)}.")
 
 
 def load(path: files.FilePath) -> Report:
@@ -370,5 +384,5 @@ def build_report(data: Any, target: Any, features: Any, options: Mapping[str, An
 
 def _counted(study: Study, chosen: dict[Hashable, Recipe]) -> Report:
     columns = study.count(chosen)
-    scores = score(columns, study.target.binary)
+    scores = score(columns, study.target)
     return Report(study, dict(zip(chosen, columns, strict=True)), chosen, scores)

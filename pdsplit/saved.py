@@ -57,6 +57,11 @@ def dump(study: Study, columns: Mapping[Hashable, Column], scores: Scores) -> by
             for place, column in enumerate(columns.values())
         ],
     }
+    if within := study.design.within:
+        report["within"] = [
+            {"name": _to_value(name), "bins": _to_bins(bins), "slot": slot}
+            for name, bins, slot in within
+        ]
     whole = {"format": FORMAT, "version": VERSION, "sha256": _digest(report), "report": report}
     return f"{_laid_out(whole, '')}\n".encode(errors="backslashreplace")
 
@@ -89,7 +94,12 @@ def _from_report(report: dict[str, Any]) -> tuple[Study, dict[Hashable, Column],
     classes = list(map(_from_value, saved["classes"]))
     bins = _from_bins(saved["bins"])
     target = Target(_from_value(saved["name"]), bins, saved["class_of"], classes, saved["numeric"])
-    design = Design(target, _from_value(report["weights"]), _from_value(report["counts"]))
+    within = tuple(
+        (_from_value(each["name"]), _from_bins(each["bins"]), each["slot"])
+        for each in report.get("within", ())
+    )
+    weights, counts = _from_value(report["weights"]), _from_value(report["counts"])
+    design = Design(target, weights, counts, within=within)
     study = Study(None, design, report["rows"], saved["class_sizes"], report["notes"])
     scores = {
         key: np.array([_from_value(feature["scores"][key]) for feature in features], float)

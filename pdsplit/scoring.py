@@ -8,9 +8,11 @@ import numpy as np
 from pdsplit.arrays import Floats
 from pdsplit.measures import chance, leaks, scores, verdicts
 from pdsplit.measures.counts import Counts
-from pdsplit.tally.bins import Intervals
+from pdsplit.reading.spelling import NUMBER_BLANKS
+from pdsplit.tally.bins import Bins, Intervals
 from pdsplit.tally.column import Binned, Column
-from pdsplit.tally.sums import stacked
+from pdsplit.tally.sums import Tally, stacked
+from pdsplit.tally.target import Target
 
 # A name, and its value for each feature.
 Scores: TypeAlias = dict[str, Floats]
@@ -25,9 +27,9 @@ _STORY_ROWS = 20
 _LEAK_KS = 0.45  # no class lies half in levels of its own at a lower KS
 
 
-def score(columns: Sequence[Column], binary: bool) -> Scores:
+def score(columns: Sequence[Column], target: Target) -> Scores:
     """Every score of every column. A column that could not be counted gets NaN."""
-    measures = (*scores.ANY_TARGET, *(scores.TWO_CLASSES if binary else ()))
+    measures = (*scores.ANY_TARGET, *(scores.TWO_CLASSES if target.binary else ()))
     names = (*(measure.__name__ for measure in measures), *_EVIDENCE, *_SHAPE)
     table = np.full((len(names), len(columns)), np.nan)
     table[names.index("missing")] = [column.missing for column in columns]
@@ -39,10 +41,13 @@ def score(columns: Sequence[Column], binary: bool) -> Scores:
     blind = {place: column.blind for place, column in enumerate(columns) if column.blind}
     for places, binned, counts in _stacks(shown):
         found = {measure.__name__: measure(counts) for measure in measures} | _shape(counts, binned)
-        fill(places, found if blind.keys() >= set(places) else found | _evidence(counts, binned))
+        fill(
+            places,
+            found if blind.keys() >= set(places) else found | _evidence(counts, binned, target),
+        )
     # Fitted bins flatter noise, so the evidence for those is that of the default bins.
     for places, binned, counts in _stacks(blind):
-        fill(places, _evidence(counts, binned))
+        fill(places, _evidence(counts, binned, target))
     return dict(zip(names, table, strict=True))
 
 
@@ -57,15 +62,20 @@ def _stacks(counted: dict[int, Binned]) -> Iterator[tuple[list[int], list[Binned
         start += len(places)
 
 
-def _evidence(counts: Counts, binned: Sequence[Binned]) -> Scores:
+def _evidence(counts: Counts, binned: Sequence[Binned], target: Target) -> Scores:
     """How much of each table's gain is beyond chance, and whether that is plenty or too much."""
     luck = chance.chance_gain(counts)
     signal, p_value = chance.signal(counts, luck), chance.p_value(counts)
-    pure = np.zeros(len(signal))
-    if counts.binary:
-        strong = (scores.ks(counts) > _LEAK_KS) & (p_value < chance.ALPHA)
+    pure, copy = np.zeros(len(signal)), scores.symmetric_uncertainty(counts)
+    if two := leaks.main_classes(counts):
+        main = counts if counts.binary else Counts(counts.cells[..., two])
+        strong = (scores.ks(main) > _LEAK_KS) & (p_value < chance.ALPHA)
         for place in np.flatnonzero(strong).tolist():
-            pure[place] = _pure_leak(binned[place])
+            pure[place] = _pure_leak(
+                binned[place].bins, Tally(binned[place].tally.layers[..., two])
+            )
+    if target.numeric and not counts.binary:
+        copy = np.where(leaks.ranges_of_the_target(counts, signal), 1.0, copy)
     return {
         "signal": signal,
         "blind_gain": scores.info_gain(counts),
@@ -74,18 +84,18 @@ def _evidence(counts: Counts, binned: Sequence[Binned]) -> Scores:
         "p_value": p_value,
         "big": verdicts.big_enough(counts, signal).astype(float),
         "pure_leak": pure,
-        "copy": scores.symmetric_uncertainty(counts),
+        "copy": copy,
     }
 
 
-def _pure_leak(binned: Binned) -> float:
-    """The worst of: its levels; filled in or missing; and that, with the commonest as missing."""
-    bins, tally = binned.bins, binned.tally
+def _pure_leak(bins: Bins, tally: Tally) -> float:
+    """The worst of: its levels; filled in or empty; and that, with the commonest as empty too."""
+    ordinary = np.zeros(len(tally), int)
     if isinstance(bins, Intervals):
         found, single = [], [*bins.lone, *range(bins.regular, bins.missing)]
     else:
         found, single = [leaks.pure_leak(tally.counts)], list(range(bins.missing))
-    ordinary = np.zeros(len(tally), int)
+        ordinary[:-1] = [name.casefold() in NUMBER_BLANKS for name in bins.names]
     for slot in (bins.missing, max(single, key=tally.rows.item, default=bins.missing)):
         ordinary[slot] = 1
         found.append(leaks.filled_leak(tally.merged(ordinary, 2).counts))

@@ -47,9 +47,8 @@ def column_shares(
         return count_feature(data, column, target, options)[1].tally.counts.bin_shares, column
     source, design = open_source(data, options)
     chosen = recipes(source, [source.column(column, "column")], options, Recipe())
-    counted = source.solve(
-        {column: plan_column(column, source.dtypes[column], chosen[column])}, design
-    )[column]
+    plan = plan_column(column, source.dtypes[column], chosen[column])
+    counted = source.solve({column: plan}, design)[column]
     return counted.require_bins().tally.counts.bin_shares, column
 
 

@@ -9,10 +9,10 @@ import pandas as pd
 
 from pdsplit import encoding
 from pdsplit.arrays import Floats, Mask
-from pdsplit.messages import require_extra
+from pdsplit.messages import plural, require_extra, warn
 from pdsplit.options import BinsOption, Method, Monotone
 from pdsplit.results import Report, build_report
-from pdsplit.sources import FrameSource
+from pdsplit.sources import FrameSource, is_arrow_like, source_of
 from pdsplit.tally.column import Column
 
 require_extra("sklearn", "sklearn", "pdsplit.sklearn")
@@ -33,16 +33,21 @@ class _OnReport(BaseEstimator):  # type: ignore[misc]
 
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
         """The input as a frame. After fitting, columns are matched by position."""
-        frame = X
-        if not isinstance(X, pd.DataFrame):
+        frame, named = X, isinstance(X, pd.DataFrame) or is_arrow_like(X)
+        if is_arrow_like(X):
+            names = list(source_of(X).dtypes)
+            from pdsplit.sources import arrow  # only now is PyArrow known to be installed
+
+            frame = arrow.as_pandas(X, names)
+        elif not named:
             cells = np.array(X, object) if isinstance(X, list) else X  # keep numbers beside text
-            array = check_array(
-                cells, dtype=None, ensure_all_finite=False, ensure_min_samples=1 + reset
-            )
-            frame = pd.DataFrame(array, copy=False).infer_objects()
-        validate_data(self, X, reset=reset, skip_check_array=True)
+            checks = {"ensure_all_finite": False, "ensure_min_samples": 1 + reset}
+            frame = pd.DataFrame(
+                check_array(cells, dtype=None, **checks), copy=False
+            ).infer_objects()
+        validate_data(self, frame if named else X, reset=reset, skip_check_array=True)
         if reset:
-            self._labels = frame.columns if frame is X else pd.Index(self._names_in(None))
+            self._labels = frame.columns if named else pd.Index(self._names_in(None))
         return frame if frame.columns.equals(self._labels) else frame.set_axis(self._labels, axis=1)  # type: ignore[no-any-return]
 
     def _names_in(self, input_features: Any) -> Any:
@@ -56,11 +61,8 @@ class _OnReport(BaseEstimator):  # type: ignore[misc]
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
         # As everywhere in scikit-learn, rows are matched by position and not by index.
-        target = (
-            y.set_axis(frame.index)
-            if isinstance(y, pd.Series) and len(y) == len(frame)
-            else np.asarray(y)
-        )
+        fits = isinstance(y, pd.Series) and len(y) == len(frame)
+        target = y.set_axis(frame.index) if fits else np.asarray(y)
         options = {name: getattr(self, name) for name in _REPORT_OPTIONS if hasattr(self, name)}
         options["weights"] = None if sample_weight is None else np.asarray(sample_weight)
         report = build_report(frame, target, None, options)
@@ -131,9 +133,7 @@ class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
         """Each row's WoE under the bins fitted on all rows."""
         check_is_fitted(self)
         source = FrameSource(self._frame(X, reset=False))
-        woe, unseen = self._encode(source, [self.report_._columns[name] for name in self._kept])
-        encoding.warn_of_unseen(unseen)
-        return woe
+        return _woe(source, [self.report_._columns[name] for name in self._kept])
 
     def fit_transform(self, X: Any, y: Any, sample_weight: Any = None) -> Floats:
         """Fit on all rows, and encode each fold by bins fitted on the others."""
@@ -141,36 +141,30 @@ class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
         study = replace(report._study, readings=report._columns)
         source, design = study.source, study.design
         assert isinstance(source, FrameSource)
-        woe = np.zeros((len(source.frame), len(self._kept) * len(self._events())))
         rows = design.rows(source.values(design.columns))
-        classes = np.full(len(woe), rows.class_count)  # of its own, for a row with no target
-        classes[rows.select(np.arange(len(woe)))] = rows.classes
+        classes = np.full(
+            len(source.frame), rows.class_count
+        )  # of its own, for a row with no target
+        classes[rows.select(np.arange(len(classes)))] = rows.classes
         recipes = {name: report._recipes[name] for name in self._kept}
-        for train, test in self._folds(classes).split(woe, classes) if recipes else ():
+        woe = np.zeros((len(classes), len(self.get_feature_names_out())))
+        for train, test in self._folds(classes) if recipes else ():
             fold = replace(study, source=source.subset(train, [*recipes, *design.columns]))
-            woe[test], _ = self._encode(source.subset(test, recipes), fold.count(recipes))
+            woe[test] = _woe(source.subset(test, recipes), fold.count(recipes), quiet=True)
         return woe
 
-    def _folds(self, classes: Any) -> Any:
-        if not isinstance(self.cv, int | np.integer):
-            return check_cv(self.cv)
-        splitter = (
-            StratifiedKFold if np.unique(classes, return_counts=True)[1].min() >= self.cv else KFold
-        )
-        return splitter(min(self.cv, len(classes)), shuffle=True, random_state=self.random_state)
-
-    def _events(self) -> range:
-        classes = len(self.report_._study.target.classes)
-        return range(1, 2) if classes == 2 else range(classes)
-
-    def _encode(
-        self, source: FrameSource, columns: list[Column]
-    ) -> tuple[Floats, dict[Hashable, int]]:
-        encodings = [
-            encoding.woe_encoding(each, event) for each in columns for event in self._events()
-        ]
-        outputs, unseen = encoding.encode(source, encodings)
-        return np.array(outputs, float).reshape(len(outputs), len(source.frame)).T, unseen
+    def _folds(self, classes: Any) -> list[Any]:
+        """Each fold's training rows and test rows."""
+        cv = self.cv
+        if isinstance(cv, int | np.integer):
+            rarest = np.unique(classes, return_counts=True)[1].min()
+            splitter = StratifiedKFold if rarest >= cv else KFold
+            cv = splitter(min(cv, len(classes)), shuffle=True, random_state=self.random_state)
+        if not (folds := list(check_cv(cv).split(classes, classes))):
+            raise ValueError("cv gives no folds. A generator serves only once, so pass a list.")
+        if untested := len(classes) - len(np.unique(np.concatenate([test for _, test in folds]))):
+            warn(f"cv puts {plural(untested, 'row')} in no test fold, so those get WoE 0.")
+        return folds
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
         """The kept features' names, each followed by a class if there are more than two."""
@@ -180,6 +174,11 @@ class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
         if target.binary:
             return names
         return np.array([f"{name}_{each}" for name in names for each in target.classes], object)
+
+
+def _woe(source: FrameSource, columns: list[Column], quiet: bool = False) -> Floats:
+    outputs = encoding.encode(source, list(map(encoding.woe_encoding, columns)), quiet)
+    return np.vstack([np.empty((0, len(source.frame))), *(each.T for each in outputs)]).T
 
 
 class FeatureScreener(SelectorMixin, _OnReport):  # type: ignore[misc]
@@ -232,6 +231,8 @@ class FeatureScreener(SelectorMixin, _OnReport):  # type: ignore[misc]
         frame = self._frame(X, reset=False)
         if isinstance(X, pd.DataFrame):
             return X.iloc[:, self.support_]
+        if is_arrow_like(X):
+            return X.select(self._labels[self.support_].tolist())
         return frame.iloc[:, self.support_].to_numpy(getattr(X, "dtype", None))
 
     def _get_support_mask(self) -> Mask:

@@ -10,12 +10,14 @@ from pdsplit.messages import listing, plural, quoted
 from pdsplit.options import as_names
 from pdsplit.sources import FrameSource, Source, source_of
 from pdsplit.tally import jobs
+from pdsplit.tally.bins import Intervals
+from pdsplit.tally.classes import choose_target
 from pdsplit.tally.column import Binned, Column
 from pdsplit.tally.design import Design
 from pdsplit.tally.ordered import MOST_TARGET_VALUES
 from pdsplit.tally.plans import plan_again, plan_column
 from pdsplit.tally.recipe import Recipe
-from pdsplit.tally.target import Target, choose_target
+from pdsplit.tally.target import Target
 
 CHANGED = "The data has changed since this report was made, so run the report again."
 
@@ -68,13 +70,26 @@ class Study:
     def count(self, recipes: Mapping[Hashable, Recipe]) -> list[Column]:
         """Bin and count each column by its recipe."""
         source = self.require_source("Binning")
-        plans = {
-            name: plan_again(self.readings[name], source.dtypes[name], recipe)
-            if name in self.readings
-            else plan_column(name, source.dtypes[name], recipe)
-            for name, recipe in recipes.items()
-        }
-        return list(source.solve(plans, self.design).values())
+
+        def plan(name: Hashable, recipe: Recipe) -> jobs.Plan[Column]:
+            if name in self.readings:
+                return plan_again(self.readings[name], source.dtypes[name], recipe)
+            return plan_column(name, source.dtypes[name], recipe)
+
+        plans = {name: plan(name, recipe) for name, recipe in recipes.items()}
+        columns = list(source.solve(plans, self.design).values())
+        if not isinstance(source, FrameSource) and self.design.target:
+            self._check_same_rows(columns)
+        return columns
+
+    def _check_same_rows(self, columns: list[Column]) -> None:
+        """A query that samples gives as many rows each time, but other ones."""
+        totals = (each.binned.tally.counts.by_class for each in columns if each.binned)
+        if not all(np.allclose(sizes, self.class_sizes, 1e-9, 0) for sizes in totals):
+            raise ValueError(
+                "The source gave other rows on another pass. It has changed, or is a random "
+                "sample. Save it first."
+            )
 
     def within(self, name: Hashable, binned: Binned, slot: int) -> "Study":
         """The same study, of the rows in one bin."""
@@ -93,18 +108,14 @@ class Study:
         design = replace(self.design, counts=None)
         drawn = design.rows(source.values(design.columns))
         sizes = drawn.tabulate(np.zeros(len(drawn.classes), int), 1).cells[0].tolist()
-        return replace(
-            self, source=source, design=design, rows=len(drawn.classes), class_sizes=sizes
-        )
+        rows = len(drawn.classes)
+        return replace(self, source=source, design=design, rows=rows, class_sizes=sizes)
 
     def check_unchanged(self, columns: Iterable[Column]) -> None:
         """Count some columns again, and refuse to go on if the source no longer agrees."""
         source = self.require_source("Checking")
-        plans = {
-            each.name: jobs.recount(each.binned)
-            for each in columns
-            if each.binned and not each.flaw
-        }
+        fit = (each for each in columns if not each.flaw)
+        plans = {each.name: jobs.recount(each.require_bins()) for each in fit}
         try:
             changed = [name for name, same in source.solve(plans, self.design).items() if not same]
         except (ValueError, IndexError) as error:
@@ -129,58 +140,60 @@ def open_study(
 ) -> Study:
     """Read the target, and choose its classes and its event."""
     source, design = open_source(data, options)
-    if target is None:
-        name = _last(name for name in source.dtypes if name not in set(design.columns))
-    else:
+    if target is not None:
         name = source.column(target, "target")
+    elif names := [name for name in source.dtypes if name not in set(design.columns)]:
+        name = source.column(names[-1], "target")
+    else:
+        raise ValueError("The frame has no column for a target.")
     if name in set(design.columns):
         raise ValueError(f"{quoted(name)} cannot be both the target and the weights or counts.")
     plan = plan_column(name, source.dtypes[name], Recipe(), "target")
     column = source.solve({name: plan}, replace(design, lenient=True))[name]
-    if target is None:
-        _check_default(source, column, one_class)
-    chosen, remarks = choose_target(column, source.dtypes[name], options.get("positive"))
-    if len(chosen.classes) == 1 and not one_class:
-        raise ValueError(
-            f"The target {quoted(name)} has one class, {quoted(chosen.classes[0])}, so there is "
-            "nothing to predict. Use rows that hold at least two."
-        )
+    about_table = source.remarks(design)
+    try:
+        if target is None:
+            _check_default(column, one_class)
+        chosen, remarks = choose_target(column, source.dtypes[name], options.get("positive"))
+    except ValueError as error:
+        raise type(error)(" ".join([str(error), *about_table])) from None
 
-    assert column.binned is not None
-    tally = column.binned.tally
-    sizes = np.bincount(np.array(chosen.class_of[:-1]) + 1, tally.cells[:, 0])[1:]
-    if not 1e-100 < sizes.sum() < 1e100:
-        raise ValueError(f"The weights sum to {sizes.sum():.0e}. Rescale them to be nearer 1.")
+    tally = column.require_bins().tally
+    by_slot, class_of = tally.rows, np.array(chosen.class_of[:-1])
+    sizes = np.bincount(class_of + 1, tally.cells[:, 0])[1:].tolist()
+    _check_classes(chosen, sum(sizes), by_slot[-1], one_class)
     if target is None:
         remarks.insert(0, "is the target, because it is the last column")
-    if left_out := tally.rows[-1]:
-        remarks.append(f"is missing in {plural(left_out, 'row')}, left out")
-    notes = [f"{name} {remark}." for remark in (*column.notes, *remarks)]
-    if isinstance(source, FrameSource):
-        notes += [f"{new} is another column named {old}." for new, old in source.renamed().items()]
-    rows = int(tally.rows[np.array(chosen.class_of[:-1]) >= 0].sum())
-    return Study(source, replace(design, target=chosen), rows, sizes.tolist(), notes)
+    if by_slot[-1]:
+        remarks.append(f"is missing in {plural(by_slot[-1], 'row')}, left out")
+    notes = [f"{name} {remark}." for remark in (*column.notes, *remarks)] + about_table
+    rows = int(by_slot @ (class_of >= 0))
+    return Study(source, replace(design, target=chosen), rows, sizes, notes)
 
 
-def _last(names: Iterable[Hashable]) -> Hashable:
-    if not (names := list(names)):
-        raise ValueError("The frame has no column for a target.")
-    return names[-1]
+def _check_classes(target: Target, weight: float, blanks: float, one_class: bool) -> None:
+    if len(target.classes) == 1 and not one_class:
+        cure = "Use rows that hold at least two."
+        if blanks:
+            cure = f'If its {plural(blanks, "blank")} mean "no", fill them first, with fillna.'
+        raise ValueError(
+            f"The target {quoted(target.name)} has one class, {quoted(target.classes[0])}, so "
+            f"there is nothing to predict. {cure}"
+        )
+    if not 1e-100 < weight < 1e100:
+        raise ValueError(f"The weights sum to {weight:.0e}. Rescale them to be nearer 1.")
 
 
-def _check_default(source: Source, column: Column, one_class: bool) -> None:
+def _check_default(column: Column, one_class: bool) -> None:
     """The last column is taken for the target only if it looks like one."""
-    name = source.column(column.name, "target")
+    name, binned, values = column.name, column.binned, 0
     if isinstance(name, str) and name.startswith("Unnamed: "):
         raise ValueError(
             "The last column has no name, so it was not taken for the target. Name the target. "
             "If the file has a title above its header, read it again with header= or skiprows=."
         )
-    values = 0
-    if column.binned:
-        bins = column.binned.bins
-        ranges = len(getattr(bins, "lone", range(bins.regular))) < bins.regular
-        values = 0 if ranges else int((column.binned.tally.rows[:-1] > 0).sum())
+    if binned and not (isinstance(binned.bins, Intervals) and binned.bins.ranged):
+        values = int(np.count_nonzero(binned.tally.rows[:-1]))
     if not 2 - one_class <= values <= MOST_TARGET_VALUES:
         raise ValueError(
             f'Name the target, as in target="...". The last column, {quoted(name)}, is the '

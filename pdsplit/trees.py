@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from pdsplit.arrays import Floats
 from pdsplit.binning.split import CRITERIA, first_best
 from pdsplit.measures.chance import chance_gain
 from pdsplit.measures.scores import info_gain
-from pdsplit.messages import quoted
+from pdsplit.messages import listing, require_whole
 from pdsplit.options import recipes
 from pdsplit.reading.cells import index_of
 from pdsplit.render import pages, rules
@@ -55,39 +54,32 @@ def grow_tree(
     data: Any, target: Any, features: Any, depth: int, options: Mapping[str, Any]
 ) -> Node:
     """Read every column once, then split again and again on that reading."""
-    if not isinstance(depth, Integral) or not 0 <= depth <= MOST_DEPTH:
-        raise ValueError(
-            f"depth must be a whole number from 0 to {MOST_DEPTH}, not {quoted(depth)}."
-        )
+    require_whole("depth", depth, MOST_DEPTH)
     study = open_study(data, target, options)
     chosen = recipes(study.require_source("tree"), study.features(features), options, Recipe())
-    columns = {column.name: column for column in study.count(chosen) if not column.flaw}
-    criterion = next(iter(chosen.values())).criterion
-    splits = {
-        name: replace(chosen[name], method="split")
-        if isinstance(column.require_bins().bins, Intervals)
-        else chosen[name]
-        for name, column in columns.items()
-    }
-    study = replace(study, readings=columns)
-    notes: tuple[str, ...] = ()
+    counted = study.count(chosen)
+    columns = {column.name: column for column in counted if not column.flaw}
+    splits = {name: chosen[name] for name in columns}
+    for name, column in columns.items():
+        if isinstance(column.require_bins().bins, Intervals):
+            splits[name] = replace(splits[name], method="split")
+    study, notes = replace(study, readings=columns), []
+    if unfit := [column.name for column in counted if column.flaw]:
+        notes.append(f"Left out as an identifier or unusable: {listing(unfit)}.")
     if not isinstance(study.source, FrameSource):
         if study.rows > SAMPLED_ROWS:
-            notes = (
-                f"Grown on a seeded sample of about {SAMPLED_ROWS:,} of the {study.rows:,} rows.",
-            )
+            sample = f"about {SAMPLED_ROWS:,} of the {study.rows:,} rows"
+            notes.append(f"Grown on a seeded sample of {sample}.")
         study = study.sampled(list(splits), SAMPLED_ROWS)
-    return replace(_grow(study, splits, np.array(study.class_sizes), criterion, depth), notes=notes)
+    root = _grow(study, splits, np.array(study.class_sizes), options["criterion"], depth)
+    return replace(root, notes=tuple(notes))
 
 
 def _grow(
     study: Study, splits: dict[Hashable, Recipe], sizes: Floats, criterion: str, depth: int
 ) -> Node:
-    classes = index_of(study.target.classes, study.target.name)
-    leaf = Node(
-        pd.Series(sizes if study.design.weights is not None else sizes.astype(int), classes),
-        criterion,
-    )
+    amounts = sizes.astype(int) if study.design.weights is None else sizes
+    leaf = Node(pd.Series(amounts, index_of(study.target.classes, study.target.name)), criterion)
     if not _can_split(sizes, depth) or not splits:
         return leaf
     columns = [_rare_levels_pooled(column) for column in study.count(splits)]
@@ -99,16 +91,11 @@ def _grow(
     binned, source = column.require_bins(), study.source
     assert isinstance(source, FrameSource)
     slots = binned.bins.assign(source.values([column.name])[column.name])
-    children, conditions = {}, {}
+    children, conditions, needed = {}, {}, [*splits, *study.design.columns]
     for slot in np.flatnonzero(binned.tally.rows).tolist():
         label, below, part = binned.bins.labels[slot], binned.tally.cells[slot], study
         if _can_split(below, depth - 1):
-            part = replace(
-                study,
-                source=source.subset(
-                    np.flatnonzero(slots == slot), [*splits, *study.design.columns]
-                ),
-            )
+            part = replace(study, source=source.subset(np.flatnonzero(slots == slot), needed))
         children[label] = _grow(part, splits, below, criterion, depth - 1)
         conditions[label] = _condition(binned, slot)
     score = float(CRITERIA[criterion](binned.tally.counts))
@@ -144,8 +131,6 @@ def _condition(binned: Binned, slot: int) -> str:
         return "is missing"
     if not isinstance(bins, Intervals) or slot >= bins.regular or slot in bins.lone:
         return f"= {bins.labels[slot]}"
-    return (
-        f"{'>=' if slot else '<'} {bins.scale.label(bins.edges[0])}"
-        if bins.edges
-        else "is filled in"
-    )
+    if not bins.edges:
+        return "is filled in"
+    return f"{'>=' if slot else '<'} {bins.scale.label(bins.edges[0])}"

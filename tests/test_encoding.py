@@ -103,3 +103,58 @@ def test_any_name_will_do():
 def test_flags_may_come_back_as_numbers():
     report = report_of([True, True, False, False, False], [1, 1, 0, 0, 1])
     assert report.transform(pd.DataFrame({"x": [1, 0]}), "bin")["x"].tolist() == ["True", "False"]
+
+
+@pytest.mark.parametrize("fitted_as", [None, "%Y-%m-%d", "%m/%d/%Y"])
+@pytest.mark.parametrize("layout", ["%d/%m/%Y", "%d.%m.%y", "%m/%d/%Y", "%d %b %Y"])
+def test_later_dates_in_another_spelling(fitted_as, layout):
+    days = pd.date_range("2023", periods=365)
+    report = report_of(days.strftime(fitted_as) if fitted_as else days, days.month > 6)
+    later = report.transform(pd.DataFrame({"x": days.strftime(layout)}), to="bin", suspects=True)
+    clean = report.transform(pd.DataFrame({"x": days}), to="bin", suspects=True)
+    pd.testing.assert_frame_equal(later, clean)
+
+
+def test_a_later_date_that_could_go_both_ways():
+    days, later = pd.date_range("2023", periods=365), pd.DataFrame({"x": ["01/12/2023"]})
+    with pytest.raises(ValueError, match="order of day and month"):
+        report_of(days).transform(later)
+    report = report_of(days.strftime("%d/%m/%Y"), bins=["2023-06-01"])
+    assert report.transform(later, to="bin")["x"].item() == "[2023-06-01, inf)"
+
+
+def test_later_text_is_on_the_clock_of_the_fitted_zone():
+    hours = pd.date_range("2023", periods=48, freq="h", tz="Asia/Tokyo")
+    later = pd.DataFrame({"x": ["2023-01-01 23:00", "2023-01-01 23:00+00:00"]})
+    labels = report_of(hours, bins=["2023-01-02"]).transform(later, to="bin")["x"]
+    assert labels.tolist() == ["(-inf, 2023-01-02)", "[2023-01-02, inf)"]
+
+
+@pytest.mark.parametrize(
+    ("fitted", "later", "high"),
+    [
+        ([1.5, 4000.0], ["34,5", "34,125"], [False, False]),
+        (["1,5", "4.000,50"], ["$4,500"], [True]),
+        (["1,5", "4.000,50"], ["4,500"], [False]),
+        (["1,5", "4.000,50"], ["4,500", "4,500.25"], [True, True]),
+    ],
+)
+def test_later_numbers_in_another_spelling(fitted, later, high):
+    labels = report_of(fitted * 2, bins=[1000]).transform(pd.DataFrame({"x": later}), to="bin")
+    assert (labels["x"] == "[1000, inf)").tolist() == high
+
+
+def test_percents_and_shares_are_not_mixed_up():
+    shares = np.linspace(0.1, 0.6, 100).round(3)
+    percents = [f"{share:.1%}" for share in shares]
+    for fitted, later, cause in ((shares, percents, "percents"), (percents, shares, "shares")):
+        with pytest.raises(ValueError, match=cause):
+            report_of(fitted).transform(pd.DataFrame({"x": later}))
+    report = report_of(percents)
+    same = (report.transform(pd.DataFrame({"x": x})) for x in (percents, (100 * shares).round(1)))
+    pd.testing.assert_frame_equal(*same)
+
+
+def test_flags_with_gaps_after_fitting_on_ones_and_zeros():
+    labels = report_of([0, 1, 1, None]).transform(pd.DataFrame({"x": [True, None]}), to="bin")
+    assert labels["x"].tolist() == ["1", "(missing)"]

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import pdsplit
+from pdsplit import datasets
 
 FRAME = pd.DataFrame({"age": [20, 30, 40, 50], "city": list("abab"), "Churn": [0, 1, 1, 0]})
 
@@ -72,3 +73,30 @@ def test_a_last_column_of_many_values_is_not_taken_for_the_target():
 def test_a_mistyped_option():
     with pytest.raises(TypeError, match='Did you mean "weights"'):
         FRAME.split.iv("age", weight="age")
+
+
+@pytest.mark.parametrize(
+    ("content", "cure"),
+    [
+        ("Age, y;Fare, GBP;paid\n22,5;7,25;0\n38,0;71,3;1", 'sep=";"'),
+        ("Report, March\nage;paid\n22;0\n38;1", 'header=1, sep=";"'),
+        ('"age,paid"\n"22,0"\n"38,1"', "in quotes"),
+        ("sex,age,paid\nf,22,0,\nm,38,1,", "index_col=False"),
+    ],
+)
+def test_a_misread_file_gets_its_cure(content, cure):
+    with pytest.raises(ValueError, match=cure):
+        pd.read_csv(io.StringIO(content)).split.report("paid")
+
+
+def test_a_frame_that_is_not_what_it_seems_gets_a_note():
+    shifted = pd.read_csv(io.StringIO("sex,paid,class\nf,0,1,\nm,1,2,"))
+    assert "index_col=False" in shifted.split.report("paid").notes[-1]
+    summed = datasets.weather().value_counts().reset_index()
+    assert 'counts="count"' in " ".join(summed.split.report("play").notes)
+    assert summed.split.report("play", counts="count").notes == []
+
+
+def test_an_option_of_another_method_is_not_ignored_in_silence():
+    with pytest.warns(UserWarning, match='monotone has no effect on method="quantile"'):
+        datasets.weather().split.report(monotone="up")

@@ -1,3 +1,4 @@
+import copy
 import pickle
 import subprocess
 import sys
@@ -7,7 +8,7 @@ import pandas as pd
 import pytest
 
 from pdsplit import datasets
-from tests.helpers import ODD_NAMES, assert_same_report, odd_names_frame
+from tests.helpers import ODD_NAMES, assert_same_report, odd_names_frame, row_of
 
 
 def test_a_measure_is_a_float_that_says_what_it_measured():
@@ -110,3 +111,15 @@ def test_a_column_with_no_name(name):
     frame = datasets.weather().set_axis(pd.Index([name, 2.0], dtype=object), axis=1)
     assert frame.split.report()[name].counts.to_numpy().tolist() == [[60, 5], [10, 25]]
     assert repr(frame.split.report().select()) == repr([name])
+
+
+def test_rebin_keeps_what_it_is_not_told():
+    report = datasets.loans(2000).split.report().rebin("age", [30, 50]).rebin("age", special=[40])
+    assert report["age"].table.index.tolist() == ["(-inf, 30)", "[30, 50)", "[50, inf)", "40"]
+    assert len(copy.deepcopy(report).rebin("age", method="split")["age"].edges) == 1
+
+
+def test_a_reason_has_the_digits_that_it_needs(rng):
+    x = np.repeat(["north", "south"], 500)
+    y = np.where(x == "north", 42.05, 42.01) + np.tile(np.linspace(-0.03, 0.03, 500), 2)
+    assert row_of(x, y)["reason"] == 'The mean is 42.05 for "north" and 42.01 for "south".'

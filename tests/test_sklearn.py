@@ -2,6 +2,7 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
@@ -114,7 +115,8 @@ def test_random_postcodes_cost_nothing_on_real_data(read, rng):
 def test_folds_are_rows_of_x_and_none_sees_its_own_labels(loans):
     X, y = loans[0][["home"]], loans[1].mask(np.arange(2000) < 5)
     first, second = np.arange(1000), np.arange(1000, 2000)
-    woe = WoEEncoder(cv=[(first, second)]).fit_transform(X, y)
+    with pytest.warns(UserWarning, match="1,000 rows in no test fold"):
+        woe = WoEEncoder(cv=[(first, second)]).fit_transform(X, y)
     assert not woe[first].any()
     assert woe[second] == pytest.approx(WoEEncoder().fit(X[:1000], y[:1000]).transform(X[1000:]))
 
@@ -122,3 +124,18 @@ def test_folds_are_rows_of_x_and_none_sees_its_own_labels(loans):
 def test_a_fold_with_no_events_says_nothing(loans):
     woe = WoEEncoder().fit_transform(loans[0][["home"]], np.arange(2000) == 3)
     assert woe[3] == 0
+
+
+def test_a_polars_frame_keeps_its_types(rng):
+    days = pl.Series("day", np.datetime64("2020", "us") + np.arange(400) * np.timedelta64(1, "D"))
+    X = pl.DataFrame([days, pl.Series("noise", rng.normal(size=400))])
+    y = rng.random(400) < np.linspace(0.1, 0.9, 400)
+    finer = X.with_columns(pl.col("day").dt.cast_time_unit("ns"))
+    expected = WoEEncoder().fit(X.to_pandas(), y).transform(X.to_pandas())
+    np.testing.assert_allclose(WoEEncoder().fit(X, y).transform(finer), expected)
+    assert FeatureScreener().fit_transform(X, y).equals(X.select("day"))
+
+
+def test_no_folds_at_all(loans):
+    with pytest.raises(ValueError, match="no folds"):
+        WoEEncoder(cv=[]).fit_transform(loans[0][["home"]], loans[1])

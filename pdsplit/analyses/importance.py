@@ -12,7 +12,7 @@ from pdsplit.measures.scores import entropy
 from pdsplit.messages import require_extra
 from pdsplit.progress import track
 from pdsplit.reading.cells import index_of
-from pdsplit.reading.text import points_of
+from pdsplit.reading.points import points_of
 from pdsplit.render.charts.importance import importance_chart
 from pdsplit.sources import FrameSource
 from pdsplit.study import Study

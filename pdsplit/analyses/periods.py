@@ -43,14 +43,15 @@ def find_periods(study: Study, by: Any) -> Periods:
         raise ValueError(
             f"by={quoted(name)} is the target or the weights. Name a date or a period."
         )
-    (column,) = replace(study, readings={}).count({name: Recipe(bins=MOST_PERIODS)})
+    study = replace(study, design=replace(study.design, target=None, lenient=True), readings={})
+    (column,) = study.count({name: Recipe(bins=MOST_PERIODS)})
     bins = column.require_bins().bins
     if isinstance(bins, Intervals) and isinstance(bins.scale, DateScale):
         plan = _plan_calendar(bins, bins.scale, study.rows)
         bins, labels = source.solve({name: plan}, study.design)[name]
     else:
         if isinstance(bins, Intervals) and bins.ranged:
-            bins = replace(study, readings={}).count({name: Recipe()})[0].require_bins().bins
+            bins = study.count({name: Recipe()})[0].require_bins().bins
         labels = bins.labels[: bins.regular]
     if not 2 <= len(labels) <= MOST_PERIODS:
         raise ValueError(

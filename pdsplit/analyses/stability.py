@@ -30,6 +30,7 @@ _LEVEL = 0.02  # for each of the three tests, so that together they err about on
 _VERDICTS = ("reversed", "faded", "shifted", "stable")
 
 # A feature's sums [layer, period, slot, class], on the report's bins and on the target-blind ones.
+# The last class is the rows that have no label, as recent ones often do not.
 _ByPeriod: TypeAlias = tuple[Floats, Floats]
 
 
@@ -79,7 +80,7 @@ def _over_periods(
     periods = find_periods(replace(study, source=source), by)
     columns = [column for column in columns if column.name != periods.name]
     study.check_unchanged(columns)
-    tallies = _count(source, study.design, columns, periods)
+    tallies = _count(source, replace(study.design, unlabelled=True), columns, periods)
     used = np.flatnonzero(tallies[0][0][0].any(axis=(1, 2))) if tallies else np.arange(2)
     if len(used) < 2:
         raise ValueError(f"by={quoted(periods.name)} has rows in one period only.")
@@ -123,21 +124,15 @@ def _beside_the_report(
             raise other.no_column(needed)
     labelled = name in other.dtypes
     if labelled:
-        unlabelled = replace(design, target=None, lenient=True)
-        (target,) = count_by_period(other, unlabelled, [(name, study.target.bins)], None)
-        rows = target[0, 0, :, 0]
-        labelled = bool(rows[np.array(study.target.class_of) >= 0].sum())
-        if unknown := rows[-1]:
-            fate = "They are left out" if labelled else "So only the shift is measured"
-            notes.append(
-                f"{unknown:,.0f} rows have a {quoted(name)} that the report never saw. {fate}."
-            )
-    counted = _count(other, design if labelled else replace(design, target=None), columns, None)
+        notes += _label_notes(study, other)
+    design = replace(design, unlabelled=True) if labelled else replace(design, target=None)
+    counted = _count(other, design, columns, None)
 
     def beside(own: Tally, theirs: Floats) -> Floats:
-        layers = np.pad(own.layers[: len(theirs)], ((0, 0), (0, 1), (0, 0)))[:, None]
-        ours = layers if labelled else layers.sum(axis=-1, keepdims=True)
-        return np.concatenate([ours, theirs], axis=1)
+        both = np.zeros((len(theirs), 2, len(own) + 1, own.layers.shape[-1] + 1))
+        both[:, 0, :-1, :-1] = own.layers[: len(theirs)]
+        both[:, 1:, :, -theirs.shape[-1] :] = theirs
+        return both
 
     return [
         (beside(column.require_bins().tally, shown), beside(column.blind_bins().tally, blind))
@@ -145,20 +140,39 @@ def _beside_the_report(
     ]
 
 
+def _label_notes(study: Study, other: Source) -> list[str]:
+    """What is odd about the other data's target."""
+    target, design = study.target, replace(study.design, target=None, lenient=True)
+    (counted,) = count_by_period(other, design, [(target.name, target.bins)], None)
+    rows, notes = counted[0, 0, :, 0], []
+    if rows[-1]:
+        unknown = f"{rows[-1]:,.0f} rows have a {quoted(target.name)} that the report never saw"
+        notes.append(f"{unknown}. They count for the shift only.")
+    if len(set(np.array(target.class_of)[rows > 0].tolist()) - {-1}) == 1:
+        notes.append("The other data has one class, so only the shift is measured.")
+    return notes
+
+
 def _examine(
     column: Column, shown: Floats, blind: Floats, labels: list[str], ordered: bool
 ) -> tuple[dict[str, float], list[Finding], History]:
-    """One feature's numbers, its findings in the order of `_VERDICTS`, and what its chart needs."""
+    """One feature's numbers, its findings in the order of `_VERDICTS`, and what its chart needs.
+
+    The shift is that of all rows. The effect is judged where there are labels of two classes.
+    """
     psi, shifted = drift.shift(shown, labels)
-    row = {"psi": float(psi.max())}
+    row, findings = {"psi": float(psi.max())}, [drift.NOTHING, drift.NOTHING, shifted]
     axis = coarse_axis(column)
     coarse = np.zeros((*blind.shape[:2], axis.size, blind.shape[3]))
     for slot, group in enumerate(axis.group_of.tolist()):
         coarse[:, :, group] += blind[:, :, slot]
-    findings = [drift.NOTHING, drift.NOTHING, shifted]
-    if (classes := shown.shape[-1]) > 1:
-        measure = scores.iv if classes == 2 else scores.info_gain
-        values, title = measure(Tally(shown).counts), measure.__name__
-        row |= {f"{title}_min": float(values.min()), f"{title}_max": float(values.max())}
-        findings[:2] = drift.changes(coarse, labels, ordered)
-    return row, findings, History(labels, psi, axis, Tally(coarse))
+    judged = np.flatnonzero(np.count_nonzero(coarse[0, ..., :-1].sum(axis=1), axis=-1) > 1)
+    if len(judged) < 2:
+        return row, findings, History(labels, psi, axis, Tally(coarse.sum(axis=-1, keepdims=True)))
+
+    counts = Tally(shown[:, judged, :, :-1]).counts
+    measure = scores.iv if counts.binary else scores.info_gain
+    values, title = measure(counts), measure.__name__
+    row |= {f"{title}_min": float(values.min()), f"{title}_max": float(values.max())}
+    findings[:2] = drift.changes(coarse[:, judged, :, :-1], [labels[at] for at in judged], ordered)
+    return row, findings, History(labels, psi, axis, Tally(coarse[..., :-1]))

@@ -45,7 +45,8 @@ def greedy_cuts(
         offers.sort()
         _, cut, start, stop = offers.pop()
         cuts.append(cut)
-        offers += best_in(start, cut) + best_in(cut, stop)
+        if len(cuts) < count:
+            offers += best_in(start, cut) + best_in(cut, stop)
     return sorted(cuts)
 
 

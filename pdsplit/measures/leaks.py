@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pdsplit.arrays import Floats, ratio
+from pdsplit.arrays import Floats, Mask, ratio
 from pdsplit.measures.counts import Counts
 from pdsplit.measures.scores import entropy, info_gain
 
@@ -43,6 +43,22 @@ def threshold_leak(cells: Floats, rows: Floats) -> float:
     counts = Counts(cells)
     explained = float(info_gain(counts) / entropy(counts.class_shares))
     return explained if explained >= LEAK_SIGNAL else 0.0
+
+
+def main_classes(counts: Counts) -> list[int]:
+    """The two classes that hold nearly all rows of a stack's tables, if two do."""
+    shares = counts.class_shares[0].tolist()
+    two = sorted(sorted(range(len(shares)), key=shares.__getitem__)[-2:])
+    smaller, rest = min(shares[which] for which in two), 1 - sum(shares[which] for which in two)
+    return two if rest <= min(0.1, smaller) else []
+
+
+def ranges_of_the_target(counts: Counts, signal: Floats) -> Mask:
+    """Whether the bins are a numeric target cut at other edges, which gives a staircase."""
+    steps = counts.bins + counts.cells.shape[-1] - 1
+    staircase = (counts.cells > 0).sum(axis=(-2, -1)) <= steps
+    proven: Mask = staircase & (signal > 0.25) & (counts.effective.total >= _PURE_ROWS * steps)
+    return proven
 
 
 def pure_leak(counts: Counts) -> float:

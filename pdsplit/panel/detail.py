@@ -118,8 +118,9 @@ class DetailView:
 
     def _rebin(self, bins: int | None) -> None:
         options = {} if self.method.value == _BY_HAND else {"method": self.method.value}
-        trend = {"monotone": self.trend.value or None}
-        self._guard(lambda: self.on_edit(self.name, bins, options | trend))
+        if self.method.value == "optimal":
+            options["monotone"] = self.trend.value or None
+        self._guard(lambda: self.on_edit(self.name, bins, options))
 
     def _method_changed(self) -> None:
         self._rebin(self.report._recipes[self.name].bins)

@@ -87,7 +87,7 @@ class Panel(widgets.VBox):  # type: ignore[misc]
         edited = level.report.rebin(name, bins, **options)
         # The call replaces this feature's earlier ones, so it names the method that they left.
         recipe, chosen = edited._recipes[name], dict[str, Any]()
-        if not isinstance(bins, list):
+        if not isinstance(bins, list) or recipe.fitted or name in level.edits:
             chosen["method"] = recipe.method
             if recipe.method == "optimal":
                 chosen["monotone"] = recipe.monotone

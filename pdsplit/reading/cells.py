@@ -19,6 +19,7 @@ _NUMPY_FORMS: dict[str, Form] = {
     "M": "date",
     "m": "duration",
 }
+_GLANCE = 1000  # rows
 _ONE_TYPE = {"string", "boolean", "integer", "floating", "date", "decimal", "empty"}
 
 
@@ -77,19 +78,34 @@ def distinct(values: Values) -> tuple[Codes, list[str]]:
         return values.codes, category_names(values.categories.tolist())
     if isinstance(values, np.ndarray) and values.dtype == bool:
         return values.view(np.int8), ["False", "True"]
-    if values.dtype == object and pd.api.types.infer_dtype(values) not in _ONE_TYPE:
-        # Hashing would merge 1, 1.0 and True, and keep whichever came first.
-        missing = np.asarray(pd.isna(values)).tolist()
-        texts = [None if gap else as_text(cell) for cell, gap in zip(values, missing, strict=True)]
-        values = np.array(texts, dtype=object)
+    if values.dtype == object or getattr(values.dtype, "storage", None) == "python":
+        return _distinct_objects(np.asarray(values))
     if form_of(values.dtype) == "other":
         raise UnreadableError(f"holds {values.dtype} cells")
     if isinstance(values, pd.arrays.ArrowExtensionArray):
         return _distinct_in_arrow(values.__arrow_array__())
     codes, cells = pd.factorize(values) if isinstance(values, np.ndarray) else values.factorize()
-    if isinstance(values.dtype, pd.StringDtype):
-        return codes, np.asarray(cells).tolist()
-    return codes, [cell if type(cell) is str else as_text(cell) for cell in cells.tolist()]
+    return codes, list(map(as_text, cells.tolist()))
+
+
+def _distinct_objects(cells: Values) -> tuple[Codes, list[str]]:
+    if (
+        len(cells) > 20 * _GLANCE
+        and 2 * len(set(map(id, cells[len(cells) // 2 :][:_GLANCE]))) < _GLANCE
+    ):
+        # Rows mostly share their objects, as after read_csv, and addresses are quick to hash.
+        which, addresses = pd.factorize(np.frombuffer(cells.tobytes(), np.intp))
+        row_of = np.empty(len(addresses), np.intp)
+        row_of[which] = np.arange(len(which))
+        codes, texts = _distinct_objects(cells[row_of])
+        return codes.take(which), texts
+    if pd.api.types.infer_dtype(cells) not in _ONE_TYPE:
+        # Hashing would merge 1, 1.0 and True, and keep whichever came first.
+        missing = np.asarray(pd.isna(cells)).tolist()
+        spelled = [None if gap else as_text(cell) for cell, gap in zip(cells, missing, strict=True)]
+        cells = np.array(spelled, dtype=object)
+    codes, found = pd.factorize(cells)
+    return codes, [cell if type(cell) is str else as_text(cell) for cell in found.tolist()]
 
 
 def _distinct_in_arrow(chunks: Any) -> tuple[Codes, list[str]]:
@@ -112,6 +128,8 @@ def as_text(cell: object) -> str:
     """One cell as text. A whole float is spelled like the integer that it equals."""
     if isinstance(cell, float | np.floating) and cell.is_integer() and abs(float(cell)) < 1e15:
         return str(int(cell))
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")
     if pd.api.types.is_list_like(cell):
         raise UnreadableError(f"holds {type(cell).__name__} cells")
     return str(cell)

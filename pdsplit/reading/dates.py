@@ -1,122 +1,219 @@
-"""Dates as people type them. pandas does the parsing; this decides what to hand it."""
+"""Dates and times as people type them.
 
+pandas' parser guesses afresh for each cell, so it reads one column in two orders, and it invents
+whatever part a cell lacks. Here the column decides once, and a date needs a year and a month.
+"""
+
+import datetime as dt
+import math
 import re
-import warnings
 from collections.abc import Iterable
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
-from pandas.tseries.api import guess_datetime_format
 
 from pdsplit.arrays import Floats
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
-_YEAR = r"(?:\d{4}|\d{2})"
-_TIME = (
-    r"(?:(?:T|,? +)\d{1,2}:\d{2}(?::\d{2}(?:\.\d+)?)?(?: ?[ap]m)?"
-    r"(?P<zone> ?(?:z|utc|gmt|[-+]\d{2}(?::?\d{2})?))?)?"
-)
-_DATE = re.compile(
-    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?:"
-    r"\d{4}(?P<dash>[-/.])\d{1,2}(?P=dash)\d{1,2}|(?:19|20)\d{2}[-/](?:0[1-9]|1[0-2])"
-    rf"|{_MONTH}[- /,]+\d{{4}}"
-    r"|(?:(?P<first>\d{1,2})(?P<mark>[-/.])(?P<second>\d{1,2})(?P=mark)"
-    rf"|{_DAY}[- /]?{_MONTH}[- /,]*|{_MONTH}[- /]{_DAY}[- /,]+)(?P<year>{_YEAR})"
-    rf"){_TIME}",
-    re.IGNORECASE | re.ASCII,
-)
-_DURATION = re.compile(r"(?:-?\d+ days?,? \+?)?\d+:[0-5]\d:[0-5]\d(?:\.\d+)?|-?\d+ days?")
 USUAL_PIVOT = 69  # the first two-digit year that is read as 19xx, as in POSIX
-_FORMATS_TRIED = 8
+
+# In English, German, Dutch, French, Spanish, Italian and Portuguese.
+_MONTH_NAMES = (
+    "january januar januari janvier enero gennaio janeiro jänner",
+    "february februar februari février febrero febbraio fevereiro",
+    "march märz mrz maart mrt mars marzo março",
+    "april avril abril aprile",
+    "may mai mei mayo maggio maio",
+    "june juni juin junio giugno junho",
+    "july juli juillet julio luglio julho",
+    "august augustus août agosto",
+    "september septembre septiembre settembre setembro",
+    "october oktober octobre octubre ottobre outubro",
+    "november novembre noviembre novembro",
+    "december dezember décembre diciembre dicembre dezembro",
+)
+_MONTHS = {
+    name[:length]: month
+    for month, names in enumerate(_MONTH_NAMES, 1)
+    for name in names.split()
+    for length in (3, 4, None)
+    if name[:length] != "jui"
+}
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})\.?"
+_DAY = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th|er|\.)?"
+_YEAR = r"(?P<year>[0-9]{4}|[0-9]{2})"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+)?"
+_LAYOUTS = (
+    rf"(?P<year>[0-9]{{4}})(?P<mark>[-/.]) ?(?P<month>[0-9]{{1,2}})(?P=mark) ?{_DAY}",
+    rf"(?P<first>[0-9]{{1,2}})(?P<mark>[-/.]) ?(?P<second>[0-9]{{1,2}})(?P=mark) ?{_YEAR}",
+    r"(?P<year>[0-9]{4})[年년] ?(?P<month>[0-9]{1,2})[月월](?: ?(?P<day>[0-9]{1,2})[日일])?",
+    r"(?P<year>[0-9]{4})[-/](?P<month>[0-9]{2})",
+    r"(?P<month>[0-9]{2})[-/](?P<year>[0-9]{4})",
+    rf"{_DAY}[- /]?(?:de )?{_MONTH}[- /,]*(?:de )?{_YEAR}",
+    rf"{_MONTH}[- /]+{_DAY}[- /,]+{_YEAR}",
+    rf"{_MONTH}(?:-|[ /,]+(?=[0-9]{{4}})){_YEAR}",
+    rf"(?P<year>[0-9]{{4}})[- /]{_MONTH}(?:[- /]{_DAY})?",
+)
+_COLON = r"(?::|\.(?=[0-9.]+\s*[ap]m))"
+_CLOCK = (
+    rf"(?P<hour>[0-9]{{1,2}}){_COLON}(?P<minute>[0-9]{{2}})"
+    rf"(?:{_COLON}(?P<second>[0-9]{{2}}(?:[.,][0-9]+)?))?(?:\s*(?P<half>[ap])\.?m\.?)?"
+)
+# Names such as CST stand for several zones, so such a time is taken as the clock shows it.
+_ZONE = (
+    r"(?:\s*(?P<utc>z|utc|gmt)\b)?(?:\s*(?P<sign>[-+])(?P<hours>[0-9]{1,2}):?(?P<minutes>[0-9]{2})?)?"
+    r"(?:\s+(?:(?-i:[A-Z]{1,4}T)\b|\([a-z ]+\)))?"
+)
+_TIME = re.compile(rf"(?:T|(?: at)?[\s,:]\s?){_CLOCK}{_ZONE}", re.IGNORECASE)
+_TIME_OF_DAY = re.compile(_CLOCK, re.IGNORECASE)
+_DURATION = re.compile(r"(?:-?\d+ days?,? \+?)?\d+:\d\d:\d\d(?:\.\d+)?|-?\d+ days?")
+_LONGEST = 80  # characters
+_EPOCH, _MICROSECOND = dt.datetime(1970, 1, 1), dt.timedelta(microseconds=1)
+_MINUTE = 60_000_000
+
+
+@cache
+def _layouts() -> list[re.Pattern[str]]:
+    return [re.compile(_WEEKDAY + layout) for layout in _LAYOUTS]  # too slow to do on import
+
+
+def _split(text: str) -> tuple[str, re.Match[str] | None]:
+    """A text without its time, and the time. That can come before the year."""
+    if len(text) > _LONGEST or not (time := _TIME.search(text)):
+        return text, None
+    return text[: time.start()] + text[time.end() :], time
+
+
+def _fields(day: str) -> dict[str, str]:
+    """The named parts of a date that has no time, or none."""
+    text = day.strip().lower()
+    matches = (layout.fullmatch(text) for layout in _layouts())
+    return next((match.groupdict() for match in matches if match), {})
 
 
 def looks_like_date(text: str) -> bool:
-    """Whether a text has a year and a month, so that parsing it invents nothing."""
-    return _DATE.fullmatch(text.strip()) is not None
+    """Whether a text has a year and a month."""
+    return bool(_fields(_split(text)[0]))
 
 
 def looks_like_duration(text: str) -> bool:
-    """Whether a text is a length of time, or a time of day, as Python prints them."""
-    return _DURATION.fullmatch(text.strip()) is not None
+    """Whether a text is a length of time as Python prints it, or a time of day."""
+    return bool(_DURATION.fullmatch(text.strip()) or _TIME_OF_DAY.fullmatch(text.strip()))
+
+
+def has_zone(text: str) -> bool:
+    """Whether a date says how far it is from UTC."""
+    time = _split(text)[1]
+    return time is not None and not math.isnan(_offset(time))
+
+
+def needs_habits(text: str) -> bool:
+    """Whether a date's order or century is for its column to settle."""
+    fields = _fields(_split(text)[0])
+    return "first" in fields or len(fields.get("year", "")) == 2
 
 
 class Habits(NamedTuple):
     """How a column's dates are written. `doubtful` is an example, if their order is unclear."""
 
-    day_first: bool
-    zoned: bool
-    pivot: int
-    short_years: bool
-    doubtful: str | None
+    day_first: bool | None = None
+    pivot: int | None = None  # if there are two-digit years
+    doubtful: str | None = None
 
 
 def date_habits(texts: Iterable[str]) -> Habits:
     """What the dates, taken together, say about how to read each one."""
-    matches = list(filter(None, map(_DATE.fullmatch, map(str.strip, texts))))
-    digits = [(int(m["first"]), int(m["second"]), m) for m in matches if m["first"]]
-    day_first = any(a > 12 or (m["mark"] == "." and b <= 12) for a, b, m in digits)
-    month_first = any(b > 12 for _, b, _ in digits)
+    days = {day.strip(): _fields(day) for day in {_split(text)[0] for text in texts}}
+    pairs = {
+        day: (int(at["first"]), int(at["second"])) for day, at in days.items() if "first" in at
+    }
+    day_first = any(a > 12 or ("." in day and b <= 12) for day, (a, b) in pairs.items())
+    month_first = any(b > 12 for _, b in pairs.values())
     unclear = day_first == month_first
-    doubtful = [m[0] for a, b, m in digits if unclear and a != b and max(a, b) <= 12]
+    doubtful = [day for day, (a, b) in pairs.items() if unclear and a != b and max(a, b) <= 12]
 
-    years = sorted({int(m["year"]) for m in matches if len(m["year"] or "") == 2})
+    years = sorted({int(at["year"]) for at in days.values() if len(at.get("year", "")) == 2})
     # In 24-03-15 the year may come first: then the last field runs over a month's days.
-    firsts = {a for a, _, _ in digits}
+    firsts = {a for a, _ in pairs.values()}
     could_be_days = firsts and years and not month_first and 1 <= years[0] <= years[-1] <= 31
     if could_be_days and (max(firsts) > 31 or len(years) > max(len(firsts), 12)):
-        doubtful = [m[0] for _, _, m in digits]
-    zoned = any(m["zone"] for m in matches)
-    return Habits(day_first, zoned, _pivot(years), bool(years), min(doubtful, default=None))
+        doubtful, unclear = list(pairs), True
+    pivot = _pivot(years) if years else None
+    return Habits(None if unclear else day_first, pivot, min(doubtful, default=None))
 
 
 def _pivot(years: list[int]) -> int:
     """Turn the century where the column has its widest gap, so that 68 stays before 72."""
-    if not years:
-        return USUAL_PIVOT
-    after_gap = max(zip([years[-1] - 100, *years], years, strict=False), key=lambda y: y[1] - y[0])[
-        1
-    ]
-    return after_gap if after_gap < USUAL_PIVOT <= years[-1] and after_gap > 20 else USUAL_PIVOT
+    after_gap = years[int(np.diff([years[-1] - 100, *years]).argmax())]
+    return after_gap if 20 < after_gap < USUAL_PIVOT <= years[-1] else USUAL_PIVOT
 
 
-def parse_dates(texts: list[str], day_first: bool, pivot: int) -> Floats:
-    """Microseconds since 1970, or NaN. A time with a zone is taken to UTC."""
-    points = np.full(len(texts), np.nan)
-    # Only all-digit dates that end in the year can be read in two orders.
-    dates: dict[bool, dict[int, str]] = {False: {}, True: {}}
-    for row, match in enumerate(map(_DATE.fullmatch, map(str.strip, texts))):
-        if match:
-            text, year = match[0], match["year"]
-            if year and len(year) == 2:
-                at = match.start("year")
-                text = f"{text[:at]}{19 if int(year) >= pivot else 20}{text[at:]}"
-            dates[bool(match["first"])][row] = text
-    for either_order, by_row in dates.items():
-        spelled = np.array(list(by_row.values()), dtype=object)
-        points[list(by_row)] = _parse(spelled, day_first and either_order)
-    return points
+def parse_dates(texts: list[str], day_first: bool, pivot: int) -> tuple[Floats, Floats]:
+    """Each text's clock in microseconds since 1970, and its offset from UTC. Either may be NaN."""
+    start_of = cache(partial(_start_of_day, day_first=day_first, pivot=pivot))
+    clocks, offsets = np.full((2, len(texts)), np.nan)
+    for row, text in enumerate(texts):
+        if moment := _plain_iso(text):  # a short cut
+            clocks[row] = (moment - _EPOCH) // _MICROSECOND
+            continue
+        day, time = _split(text)
+        clocks[row] = start_of(day)
+        if time:
+            clocks[row] += _since_midnight(time)
+            offsets[row] = _offset(time)
+    return clocks, offsets
 
 
-def _parse(dates: "np.ndarray", day_first: bool) -> Floats:
-    """Try whole formats, which is quick, before parsing what is left one by one."""
-    points = np.full(len(dates), np.nan)
-    left = np.arange(len(dates))
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)  # pandas' advice to pass a format
-        for attempt in range(_FORMATS_TRIED + 1):
-            if not len(left):
-                break
-            guess = guess_datetime_format(dates[left[0]], dayfirst=day_first) or "mixed"
-            swapped = guess.startswith("%m" if day_first else "%d") and "%m" in guess
-            layout = "mixed" if swapped or attempt == _FORMATS_TRIED else guess
-            parsed = pd.to_datetime(
-                dates[left], format=layout, dayfirst=day_first, errors="coerce", utc=True
-            )
-            points[left] = microseconds(parsed.tz_localize(None).to_numpy())
-            left = left[np.isnan(points[left]) & (layout != "mixed")]
-    return points
+def _plain_iso(text: str) -> dt.datetime | None:
+    try:
+        moment = dt.datetime.fromisoformat(text) if text[4:8:3] == "--" else None
+    except ValueError:
+        return None
+    return None if moment is None or moment.tzinfo else moment
+
+
+def _start_of_day(text: str, day_first: bool, pivot: int) -> float:
+    if not (fields := _fields(text)):
+        return math.nan
+    year = int(fields["year"])
+    if len(fields["year"]) == 2:
+        year += 1900 if year >= pivot else 2000
+    if "first" in fields:
+        month, day = int(fields["first"]), int(fields["second"])
+        if month > 12 or (day_first and day <= 12):
+            month, day = day, month
+    else:
+        month = _MONTHS.get(fields["month"]) or int(fields["month"])
+        day = int(fields.get("day") or 1)
+        if not fields.get("day") and not 1900 <= year < 2100:  # 1234-05 is a part number
+            return math.nan
+    try:
+        return (dt.datetime(year, month, day) - _EPOCH) // _MICROSECOND
+    except ValueError:
+        return math.nan
+
+
+def _since_midnight(time: re.Match[str]) -> float:
+    hour, minute = int(time["hour"]), int(time["minute"])
+    second = float(time["second"].replace(",", ".")) if time["second"] else 0
+    if time["half"]:
+        hour = hour % 12 + 12 * (time["half"] in "pP")
+    if minute > 59 or second >= 61:
+        return math.nan
+    return (hour * 60 + minute) * _MINUTE + math.floor(second * 1e6 + 1e-4)
+
+
+def _offset(time: re.Match[str]) -> float:
+    if not time["sign"]:
+        return 0.0 if time["utc"] else math.nan
+    minutes = int(time["hours"]) * 60 + int(time["minutes"] or 0)
+    return minutes * (_MINUTE if time["sign"] == "+" else -_MINUTE)
+
+
+def time_of_day(text: str) -> float:
+    """The microseconds since midnight of a text such as `14:30` or `2:30 PM`, or NaN."""
+    time = _TIME_OF_DAY.fullmatch(text.strip())
+    return _since_midnight(time) if time else math.nan
 
 
 def microseconds(times: "np.ndarray") -> Floats:

@@ -1,33 +1,41 @@
-"""Numbers as people type them: `" 29.85"`, `"12%"`, `"$1,200"`, `"3,5"`, `"(40)"`."""
+"""Numbers as people type them: `" 29.85"`, `"12%"`, `"$1,200"`, `"3,5"`, `"(40)"`, `"22 kg"`."""
 
 import math
 import re
+from collections import Counter
+from collections.abc import Mapping
 
-_CURRENCIES = "USD EUR GBP CHF JPY CNY INR CAD AUD NZD SEK NOK DKK PLN CZK BRL MXN ZAR HKD SGD KRW"
-_UNIT = rf"(?:[A-Z]{{0,2}}[$€£¥₹₩₽₺₪฿]|{_CURRENCIES.replace(' ', '|')}|kr\.?|zł|%)"
-_SIGN = "[-+\u2212]"
+_CODES = (
+    "AED ARS AUD BRL CAD CLP CNY COP CZK DKK EGP HKD HUF IDR ILS INR JPY KES KRW MXN MYR NGN NOK "
+    "NZD PHP PKR PLN RMB RON RUB SAR SEK SGD THB TRY TWD UAH VND ZAR"
+).replace(" ", "|")
+_MONEY = (
+    rf"(?:[A-Z]{{0,2}}[$£¥฿\u20a0-\u20c0\uffe5円元원]|(?i:USD|EUR|GBP|CHF)|{_CODES}"
+    r"|(?:Rs|Rp|Fr|kr)\.?|zł|Kč|Ft|lei|RM?(?=\s)|RM(?=.*[.,]))"
+)
+_SIGN = "[-+\u2212\u2013]"
+_SPACERS = "'\u2019 \xa0\u2009\u202f"
+_WRAPPING = "'\"=\u200b\u200e\u200f\ufeff"  # spreadsheets' quotes, and marks that do not show
 _DRESSED = re.compile(
-    rf"(?P<sign>{_SIGN}|\()?\s*{_UNIT}?\s*(?P<late>{_SIGN}|\()?"
-    rf"(?P<digits>[0-9.,](?:[0-9.,'\u2019 \xa0\u202f]*[0-9.])?)(?P<power>[eE][-+]?[0-9]+)?"
-    rf"\)?\s*{_UNIT}?\)?(?P<last>-)?"
+    rf"(?P<sign>{_SIGN}|\()?\s*(?P<before>{_MONEY}|%)?\s*(?P<late>{_SIGN}|\()?"
+    rf"(?P<digits>[0-9.,](?:[0-9.,{_SPACERS}]*?[0-9.])??)(?:[.,/]--?)?(?P<power>[eE][-+]?[0-9]+)?"
+    rf"(?P<size>[kKMB]|bn)?\)?\s*(?P<after>{_MONEY}|%)?\)?(?P<last>-)?"
 )
 _PLAIN = re.compile(r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|(?i:inf|infinity))")
-_USUAL = re.compile(
-    r"[$€£]?((?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?)%?"
-)  # a short cut
-_MONEY = re.compile(_UNIT.replace("|%", ""))
+_USUAL = re.compile(r"[$€£]?((?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?)%?")
+_ACCOUNTING_ZERO = re.compile(rf"{_MONEY}\s*-|-\s*{_MONEY}")
+_QUANTITY = re.compile(r"(.*[0-9])\s?((?:[^\W\d_]|[°/²³]){1,12})\.?")
 _ZERO_PADDED = re.compile(r"0[0-9]+")
 _LONGEST = 64  # characters; longer text is no number, and need not be searched
 _OTHER_MARK = {".": ",", ",": "."}
+_POWERS = {None: "", "k": "e3", "K": "e3", "M": "e6", "B": "e9", "bn": "e9"}
 
 
 def _grammar(mark: str) -> re.Pattern[str]:
     """Digits with this decimal mark, grouped in threes, or the Indian way, or not at all."""
-    group = f"[{_OTHER_MARK[mark]}'\u2019 \xa0\u202f]"
-    whole = (
-        rf"[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}}|[0-9]*"
-    )
-    return re.compile(rf"({whole})(?:[{mark}]([0-9]*))?")
+    threes = rf"[1-9][0-9]{{0,2}}(?:[{_OTHER_MARK[mark]}{_SPACERS}][0-9]{{3}})+"
+    indian = r"[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
+    return re.compile(rf"({threes}|{indian}|[0-9]*)(?:[{mark}]([0-9]*))?")
 
 
 _GRAMMARS = {mark: _grammar(mark) for mark in _OTHER_MARK}
@@ -42,54 +50,85 @@ def parse_number(text: str, mark: str) -> float:
     text = text.strip()
     if len(text) > _LONGEST:
         return math.nan
+    if mark == "." and (usual := _USUAL.fullmatch(text)):  # a short cut
+        return float(usual[1].replace(",", ""))
     if (mark == "." or "." not in text) and _PLAIN.fullmatch(text):
         return float(text)
-    if mark == "." and (usual := _USUAL.fullmatch(text)):
-        return float(usual[1].replace(",", ""))
-    if not (dressed := _DRESSED.fullmatch(text)) or text.count("(") != text.count(")"):
-        return math.nan
+    if not (dressed := _dressed(text)):
+        return 0.0 if _ACCOUNTING_ZERO.fullmatch(text) else math.nan
     digits = dressed["digits"]
     parts = _GRAMMARS[mark].fullmatch(digits) or _GRAMMARS[_OTHER_MARK[mark]].fullmatch(digits)
     if not parts or not (parts[1] or parts[2]):
         return math.nan
     whole = "".join(filter(str.isdigit, parts[1]))
-    size = float(f"{whole}.{parts[2] or ''}{dressed['power'] or ''}")
+    size = float(f"{whole}.{parts[2] or ''}{dressed['power'] or _POWERS[dressed['size']]}")
     signs = {dressed[group] for group in ("sign", "late", "last")}
     return size if signs <= {None, "+"} else -size
 
 
-def decimal_mark(texts: list[str]) -> tuple[str, str | None]:
-    """The column's decimal mark, and an example if nothing in the column settles it."""
-    votes, doubtful = dict.fromkeys(_GRAMMARS, 0), []
-    # Only a last separator that is a comma can make a decimal comma, short of "1.200.000".
-    contested = any(text.rfind(",") > text.rfind(".") or text.count(".") > 1 for text in texts)
-    for text in texts:
-        if votes["."] and not contested:
-            break
-        if ("," in text or "." in text) and (
-            dressed := _DRESSED.fullmatch(text.strip()[:_LONGEST])
-        ):
+def _dressed(text: str) -> re.Match[str] | None:
+    """The parts of a number with its signs and symbols."""
+    found = _DRESSED.fullmatch(text.strip()[: _LONGEST + 1].strip(_WRAPPING))
+    if not found or text.count("(") != text.count(")"):
+        return None
+    grade = found["last"] and len(found[0]) == 2  # 2- is a school's mark, and 20- a ledger's debit
+    letter = found["size"] and not (found["before"] or found["after"])  # 12B is a seat
+    return None if grade or letter else found
+
+
+def symbol_of(text: str) -> str:
+    """The currency or percent sign that a number is written with, if any."""
+    dressed = _dressed(text)
+    return (dressed and (dressed["before"] or dressed["after"])) or ""
+
+
+def split_unit(text: str) -> tuple[str, str]:
+    """A quantity's number and its unit, in one spelling; or else the text and no unit.
+
+    >>> split_unit("22.5 KG"), split_unit("3 years"), split_unit("refused")
+    (('22.5', 'kg'), ('3', 'year'), ('refused', ''))
+    """
+    if len(text) > _LONGEST or not (quantity := _QUANTITY.fullmatch(text.strip())):
+        return text, ""
+    unit = quantity[2].lower()
+    return quantity[1], unit.removesuffix("s") if len(unit) > 2 else unit
+
+
+def decimal_mark(texts: Mapping[str, int], usual: str | None = None) -> tuple[str, list[str]]:
+    """The decimal mark of texts that each occur so often, and those that leave it in doubt.
+
+    `usual` is the mark to assume if none of them settles it.
+    """
+    votes, doubtful = dict.fromkeys(_GRAMMARS, 0), Counter[str]()
+    for text, count in texts.items():
+        if ("," in text or "." in text) and (dressed := _dressed(split_unit(text)[0])):
             fits = [mark for mark in votes if _GRAMMARS[mark].fullmatch(dressed["digits"])]
             if len(fits) == 1:
-                votes[fits[0]] += 1
-            elif fits:
-                doubtful.append(text.strip())
-    example = min(doubtful, default=None)
+                votes[fits[0]] += count
+            elif fits and not dressed["digits"].isdigit():
+                doubtful[text] = count
     if votes[","] > votes["."]:
         # A few decimal commas among many "1,200" may be slips of the hand.
-        return ",", example if 2 * votes[","] < len(doubtful) else None
-    if votes["."]:
-        return ".", None
-    if example and _MONEY.search(example):
-        # Money has no third decimal, short of a price per litre, which would be in dollars.
-        if "," in example:
-            return ".", None
-        if "$" not in example:
-            return ",", example
-    return ".", example
+        return ",", list(doubtful) if 2 * votes[","] < doubtful.total() else []
+    if votes["."] or not doubtful:
+        return ".", []
+    symbol, comma = symbol_of(example := min(doubtful)), "," in example
+    if usual and not (comma and "$" in symbol):
+        return usual, []
+    # Money has no third decimal, short of a price per litre, which would be in dollars.
+    money = symbol not in ("", "%")
+    if money and comma:
+        return ".", []
+    # Three fixed decimals would have given 950.000, so beside 950 a point marks thousands.
+    hundreds = not comma and any(len(text) == 3 and text.isdigit() for text in texts)
+    return "," if hundreds or (money and "$" not in symbol) else ".", list(doubtful)
 
 
-def zero_padded(texts: list[str]) -> bool:
-    """Whether digits have a leading zero, which makes them codes, unless most have decimals."""
-    padded = any(_ZERO_PADDED.fullmatch(text.strip()) for text in texts if "0" in text)
-    return padded and 2 * sum("." in text or "," in text for text in texts) <= len(texts)
+def zero_padded(texts: Mapping[str, int]) -> bool:
+    """Whether leading zeros make these codes. Beside decimals, or as a rare slip, they do not."""
+    bare = {text: text.strip().strip(_WRAPPING) for text in texts}
+    padded = sum(texts[text] for text in texts if _ZERO_PADDED.fullmatch(bare[text]))
+    decimals = sum(texts[text] for text in texts if "." in text or "," in text)
+    lengths = {len(digits) for digits in bare.values() if digits.isdigit()}
+    slip = 50 * padded <= sum(texts.values()) and len(lengths) > 1 and min(lengths) <= 2
+    return padded > 0 and not slip and 2 * decimals <= sum(texts.values())

@@ -13,8 +13,8 @@ import pandas as pd
 
 from pdsplit.arrays import Floats, Values
 from pdsplit.binning.edges import shortest_decimal
-from pdsplit.reading.dates import USUAL_PIVOT, microseconds, parse_dates
-from pdsplit.reading.numbers import parse_number
+from pdsplit.reading.dates import USUAL_PIVOT, microseconds, parse_dates, time_of_day
+from pdsplit.reading.numbers import parse_number, split_unit
 
 EXACT_INTEGERS = 2**53
 _FLOAT64 = np.dtype(float)
@@ -55,10 +55,10 @@ class Scale(ABC):
 
     def round_near(self, points: Floats, slack: Floats) -> Floats:
         """Round many points, each by no more than its slack."""
-        spans = zip(
-            (points - slack).tolist(), (points + slack).tolist(), points.tolist(), strict=True
+        spans = np.column_stack([points - slack, points + slack, points]).tolist()
+        return np.array(
+            [self.round(low, high, at) if low < high else at for low, high, at in spans]
         )
-        return np.array([self.round(*span) if span[0] < span[1] else span[2] for span in spans])
 
     def label(self, point: float) -> str:
         """A point, printed exactly."""
@@ -67,12 +67,16 @@ class Scale(ABC):
 
 @dataclass(frozen=True)
 class NumberScale(Scale):
-    """Numbers. Integers too big for a float are measured from an `origin` near them."""
+    """Numbers. Integers too big for a float are measured from an `origin` near them.
+
+    As text they may end in a `unit`, such as "kg" or "%".
+    """
 
     form: ClassVar[str] = "number"
     float32: bool = False
     origin: int = 0
     decimal_mark: str = "."
+    unit: str = ""
 
     @property
     def precision(self) -> type[np.floating[Any]]:
@@ -98,12 +102,14 @@ class NumberScale(Scale):
         return points - self.origin if self.origin else points
 
     def parse(self, texts: list[str]) -> Floats:
-        if self.origin:
+        if self.origin or self.unit not in ("", "%"):
             return np.array([self.point(text) for text in texts], float)
         return np.array([parse_number(text, self.decimal_mark) for text in texts], float)
 
     def point(self, value: Any) -> float:
         if isinstance(value, str):
+            number, unit = split_unit(value)
+            value = number if unit == self.unit else value
             whole = len(value) < 64 and value.strip().removeprefix("-").isdecimal()
             value = int(value) if whole else parse_number(value, self.decimal_mark)
         if isinstance(value, numbers.Integral):
@@ -154,7 +160,7 @@ class DateScale(Scale):
 
     form: ClassVar[str] = "date"
     zone: str | None = None
-    day_first: bool = False
+    day_first: bool | None = None  # of text, if that showed it
     pivot: int = USUAL_PIVOT
 
     def points(self, values: Values) -> Floats:
@@ -172,13 +178,14 @@ class DateScale(Scale):
         return points
 
     def parse(self, texts: list[str]) -> Floats:
-        return parse_dates(texts, self.day_first, self.pivot)
+        clocks, offsets = parse_dates(texts, bool(self.day_first), self.pivot)
+        if not self.zone:
+            return clocks
+        return np.where(np.isnan(offsets), self.points(clocks.astype("M8[us]")), clocks - offsets)
 
     def point(self, value: Any) -> float:
-        if isinstance(value, str) and not math.isnan(point := self.parse([value]).item()):
-            # The parser has moved a time with an offset to UTC. Others are on the zone's clock.
-            zoned = pd.Timestamp(value).tz is not None
-            value = pd.Timestamp(np.datetime64(int(point), "us"), tz="UTC" if zoned else None)
+        if isinstance(value, str):
+            return float(self.parse([value]).item())
         if not isinstance(value, dt.date | np.datetime64):
             return math.nan
         return float(self.points(pd.DatetimeIndex([pd.Timestamp(value)])).item())
@@ -192,12 +199,8 @@ class DateScale(Scale):
         clock = np.datetime64(int(near + offset), "us")
         for unit in ("Y", "M"):
             start = clock.astype(f"M8[{unit}]")
-            for begins in (
-                np.array([start, start + np.timedelta64(1, unit)])
-                .astype("M8[us]")
-                .astype(float)
-                .tolist()
-            ):
+            around = np.array([start, start + np.timedelta64(1, unit)]).astype("M8[us]")
+            for begins in around.astype(float).tolist():
                 if low < (point := begins - self._offset(begins - offset)) <= high:
                     return float(point)
         return math.ceil(_round_clock(low + offset, high + offset, near + offset)) - offset
@@ -223,9 +226,12 @@ class DurationScale(Scale):
         return microseconds(pd.TimedeltaIndex(values).to_numpy())
 
     def parse(self, texts: list[str]) -> Floats:
+        points = np.array(list(map(time_of_day, texts)), float)
         # A bare number has no unit, and pandas would take it for nanoseconds.
-        spans = [text if math.isnan(parse_number(text, ".")) else "" for text in texts]
-        return microseconds(pd.to_timedelta(spans, errors="coerce").to_numpy())
+        left = [at for at in np.flatnonzero(np.isnan(points)) if not _is_number(texts[at])]
+        spans = pd.to_timedelta([texts[at] for at in left], errors="coerce")
+        points[left] = microseconds(spans.to_numpy())
+        return points
 
     def point(self, value: Any) -> float:
         if not isinstance(value, str | dt.timedelta | np.timedelta64):
@@ -245,6 +251,10 @@ class DurationScale(Scale):
             return f"-{self.label(-point)}"
         text = str(self.value(point)).removesuffix(" 00:00:00")
         return text.removeprefix("0 days ")
+
+
+def _is_number(text: str) -> bool:
+    return not math.isnan(parse_number(text, "."))
 
 
 def _round_clock(low: float, high: float, near: float) -> float:

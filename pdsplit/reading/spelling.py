@@ -9,6 +9,7 @@ MISSING = "(missing)"
 BLANKS = frozenset({"", "?", "n/a", "#n/a", "null", "nan", "<na>", MISSING})
 # Among numbers or dates these mean nothing either. Among words they may: NA is Namibia.
 NUMBER_BLANKS = BLANKS | {"na", "n.a.", "none", "nat", "-", "--", "\u2013", "\u2014", "."}
+_PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2013", "''\"\"-")
 _FLAGS = {"y", "n", "t", "f", "no"}
 
 
@@ -36,10 +37,10 @@ class Spelling:
 
 
 def _folded(text: str) -> str:
-    """The same for texts that differ in case, in spacing, or in how an accent is encoded."""
+    """The same for texts that differ in case, spacing, or how accents and dashes are typed."""
     if text.isascii() and "  " not in text:
         return text.strip().lower()
-    return unicodedata.normalize("NFC", " ".join(text.casefold().split()))
+    return unicodedata.normalize("NFC", " ".join(text.casefold().split())).translate(_PLAIN_MARKS)
 
 
 def spelling_of(texts: list[str], kept: tuple[str, ...]) -> Spelling:

@@ -1,18 +1,22 @@
-"""Text that holds numbers or dates. All the work is on distinct values, not on rows."""
+"""Whether a text column holds numbers or dates, and how they are written.
+
+The work is on shapes: "$1,234.50" and "$7,815.90" are both "$9,999.90". So a million amounts
+take no more judging than a few hundred.
+"""
 
 import math
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from itertools import filterfalse, islice
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from pdsplit.arrays import Codes, Floats, Values
-from pdsplit.messages import quoted
-from pdsplit.reading.cells import UnreadableError, distinct, form_of
-from pdsplit.reading.dates import date_habits, looks_like_date, looks_like_duration
-from pdsplit.reading.numbers import decimal_mark, parse_number, zero_padded
+from pdsplit.messages import listing, plural, quoted, warn
+from pdsplit.reading import dates
+from pdsplit.reading.cells import UnreadableError
+from pdsplit.reading.numbers import decimal_mark, parse_number, split_unit, symbol_of, zero_padded
 from pdsplit.reading.scales import DateScale, DurationScale, NumberScale, Scale, origin_for
 from pdsplit.reading.spelling import Spelling
 
@@ -22,106 +26,172 @@ CASTABLE = {
     "date": "[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9]{2}([.][0-9]{1,6})?)?)?",
 }
 _FEW_STRAYS = 10
+_FEW_LEVELS = 10  # so few quantities get a bin each anyway, and are clearer with their unit
+_FIRST_LOOK = 2 * MOST_STRAYS
 _STRAYS = Spelling("strays")
+_SHAPE = str.maketrans("12345678", "9" * 8)
+_WORTH_PARSING = re.compile(r"[09]|(?i:inf)|[^\w\s]\s*-|-\s*[^\w\s]")
+_NUMBER, _DATE, _DURATION = "(number)", "(date)", "(duration)"  # any other kind is a unit
 
 
-@dataclass
-class Points:
-    """A column as floats. Where a cell was a word, `word` is its place in `words`, else -1."""
+class Reading(NamedTuple):
+    """A text column's scale, or None for levels; remarks on it; and whether a cast reads it."""
 
-    numbers: Floats
-    words: list[str] = field(default_factory=list)
-    word: Codes | None = None
-
-
-def points_of(values: Values, scale: Scale) -> Points:
-    """Read a column on a scale, whether it is stored that way or as text."""
-    if isinstance(values, Points):
-        return values
-    form = form_of(values.dtype)
-    if form == scale.form:
-        return Points(scale.points(values))
-    if form == "flag" and scale.form == "number":
-        return Points(scale.points(values))
-    codes, texts = distinct(values)
-    if texts and form not in ("text", "category"):
-        raise UnreadableError(f"holds {form}s, where {scale.form}s are expected")
-    parsed = parse_texts(texts, scale)
-    assert parsed.word is not None
-    return Points(
-        np.append(parsed.numbers, np.nan)[codes], parsed.words, np.append(parsed.word, -1)[codes]
-    )
+    scale: Scale | None = None
+    remarks: tuple[str, ...] = ()
+    plain: bool = False
 
 
-def parse_texts(texts: list[str], scale: Scale) -> Points:
-    """Read each text on a scale, and list those that cannot be."""
-    numbers = scale.parse(texts)
-    unread = np.flatnonzero(np.isnan(numbers))
-    word = np.full(len(texts), -1)
-    word[unread] = np.arange(len(unread))
-    return Points(numbers, [texts[row] for row in unread.tolist()], word)
+def _shapes(texts: list[str]) -> Counter[str]:
+    return Counter("\0".join(texts).translate(_SHAPE).split("\0"))
 
 
-def scale_in_text(texts: list[str]) -> tuple[Scale | None, str | None]:
-    """The scale that a text column is written on, if any, and a remark if that is in doubt."""
-    if _mostly(texts, lambda text: not math.isnan(parse_number(text, "."))):
-        if zero_padded(texts):
-            return None, None
-        mark, doubtful = decimal_mark(texts)
-        return _number_scale(texts, mark), doubtful and (
-            f"has values such as {quoted(doubtful)}, whose separator could mark thousands or "
-            f"decimals; it was read as {parse_number(doubtful, mark):.15g}. If that is wrong, "
-            "convert the column yourself, or pass decimal= and thousands= to read_csv"
+def _example(texts: list[str], shapes: Collection[str]) -> str:
+    """A text of one of these shapes, which does not depend on row order."""
+    wanted = set(shapes)
+    return min((text.strip() for text in texts if text.translate(_SHAPE) in wanted), default="")
+
+
+def _kind(shape: str) -> str | None:
+    if not _WORTH_PARSING.search(shape):
+        return None
+    if not math.isnan(parse_number(shape, ".")):
+        return _NUMBER
+    number, unit = split_unit(shape)
+    if unit not in ("", "th", "day", "am", "pm") and not math.isnan(parse_number(number, ".")):
+        return unit
+    if dates.looks_like_date(shape):
+        return _DATE
+    return _DURATION if dates.looks_like_duration(shape) else None
+
+
+def read_text(texts: list[str]) -> Reading:
+    """How to read a column with these distinct texts."""
+    if len(texts) > _FIRST_LOOK and not any(map(_kind, _shapes(texts[:_FIRST_LOOK]))):
+        return Reading()
+    shapes = _shapes(texts)
+    kinds: dict[str, Counter[str]] = defaultdict(Counter)
+    for shape, count in shapes.items():
+        if kind := _kind(shape):
+            kinds[kind][shape] = count
+    if not kinds:
+        return Reading()
+
+    kind = max(sorted(kinds), key=lambda each: kinds[each].total())
+    unit = "" if kind in (_NUMBER, _DATE, _DURATION) else kind
+    readable = kinds[kind] + kinds[_NUMBER] if unit else kinds[kind]
+    others = shapes - readable
+    # Spellings of one word are one stray, but a shape with digits stands for many.
+    strays = dict(zip(_STRAYS.keys(sorted(others)), map(others.get, sorted(others)), strict=True))
+    stray_count = sum(count or 0 for key, count in strays.items() if key)
+    allowed = min(max(_FEW_STRAYS, len(texts) // 20), MOST_STRAYS, readable.total() - 1)
+    if stray_count > allowed:
+        if len(texts) < 4 * _FEW_LEVELS or 2 * sum(map(Counter.total, kinds.values())) < len(texts):
+            return Reading()
+        odd = _example(texts, [shape for shape in others if _STRAYS.keys([shape])[0]])
+        return _levels(
+            f"has values such as {quoted(_example(texts, readable))}, and "
+            f"{plural(stray_count, 'other')} written differently, such as {quoted(odd)}"
         )
-    if _mostly(texts, looks_like_date):
-        return _date_scale(texts)
-    if _mostly(texts, looks_like_duration):
-        return DurationScale(), None
-    return None, None
+    if unit and readable.total() <= _FEW_LEVELS:
+        return Reading()
+    if kind in (_DATE, _DURATION):
+        scale, remarks, _ = (_as_dates if kind == _DATE else _as_durations)(texts, readable)
+        # Version numbers such as 1.45.10 only look like dates.
+        if scale and np.isnan(scale.parse(texts[:: len(texts) // 500 + 1])).mean() > 0.5:
+            return Reading()
+    else:
+        scale, remarks, _ = _as_numbers(texts, readable, unit)
+    return Reading(scale, remarks, scale is not None and _castable(readable, scale))
 
 
-def _date_scale(texts: list[str]) -> tuple[Scale | None, str | None]:
-    habits = date_habits(texts)
-    if habits.doubtful:
-        return None, (
-            f"has dates such as {quoted(habits.doubtful)}, whose order of day, month and year is "
-            "unclear, so each is scored as a level. To bin them in order, convert the column with "
-            "pd.to_datetime(column, dayfirst=True), dayfirst=False or format="
-        )
-    scale = DateScale("UTC" if habits.zoned else None, habits.day_first, habits.pivot)
-    # Version numbers such as 1.45.10 only look like dates.
-    if np.isnan(scale.parse(sorted(texts)[:: max(len(texts) // 500, 1)])).mean() > 0.5:
-        return None, None
-    century = f"has two-digit years, read as {1900 + habits.pivot} to {1999 + habits.pivot}"
-    return scale, century if habits.short_years else None
+def _levels(why: str, cure: str = "If they are amounts or dates, convert the column") -> Reading:
+    return Reading(None, (f"{why}, so each is scored as a level. {cure}",))
 
 
-def plainly_written(texts: list[str], scale: Scale) -> bool:
+def _castable(shapes: Collection[str], scale: Scale) -> bool:
     """Whether a database's plain cast reads every value as the scale does."""
     if scale.form not in CASTABLE or getattr(scale, "decimal_mark", ".") != ".":
         return False
-    odd = filterfalse(re.compile(CASTABLE[scale.form]).fullmatch, map(str.strip, texts))
-    others = list(islice(odd, 10 * MOST_STRAYS + 1))
-    return len(others) <= 10 * MOST_STRAYS and bool(np.isnan(scale.parse(others)).all())
+    return all(re.fullmatch(CASTABLE[scale.form], shape.strip()) for shape in shapes)
 
 
-def _mostly(texts: list[str], readable: Callable[[str], bool]) -> bool:
-    """Whether the texts that are not readable are few enough to be stray words."""
-    allowed = min(max(_FEW_STRAYS, len(texts) // 20), MOST_STRAYS)
-    unread = filterfalse(readable, texts)
-    strays: set[str | None] = set()
-    count = 0
-    while words := list(islice(unread, allowed + 1)):
-        count += len(words)
-        strays.update(filter(None, _STRAYS.keys(words)))
-        if len(strays) > allowed:
-            return False
-    return len(texts) - count > len(strays)
+def _as_numbers(texts: list[str], shapes: Counter[str], unit: str) -> Reading:
+    if zero_padded(shapes):
+        return Reading()
+    mark, doubtful = decimal_mark(shapes)
+    remarks = [_doubt(_example(texts, doubtful), mark)] if doubtful else []
+    # Zero is the same in any unit.
+    symbols = {symbol_of(shape) for shape in shapes if "9" in shape}
+    if len(symbols - {""}) > 1 or {"", "%"} <= symbols:
+        named = listing(sorted(symbols - {""})) + " and no sign" * ("" in symbols)
+        remarks.append(
+            f"has numbers with {named}, which are compared as they are written. "
+            "If their units differ, convert the column"
+        )
+    scale = NumberScale(decimal_mark=mark, unit=unit or "%" * ("%" in symbols))
+    if 2 * sum(count for shape, count in shapes.items() if len(shape) > 15) > len(texts):
+        points = scale.parse([text for text in texts if len(text) > 15])
+        origin = origin_for(float(np.nanmin(points)), float(np.nanmax(points)))
+        scale = replace(scale, origin=origin)
+    return Reading(scale, tuple(remarks))
 
 
-def _number_scale(texts: list[str], mark: str) -> NumberScale:
-    long = [parse_number(text, mark) for text in texts if len(text) > 15]
-    huge = [number for number in long if not math.isnan(number)]
-    if 2 * len(huge) <= len(texts):
-        return NumberScale(decimal_mark=mark)
-    return NumberScale(origin=origin_for(min(huge), max(huge)), decimal_mark=mark)
+def _doubt(example: str, mark: str) -> str:
+    read = parse_number(split_unit(example)[0], mark)
+    return (
+        f"has values such as {quoted(example)}, whose separator could mark thousands or "
+        f"decimals; it was read as {read:.15g}. If that is wrong, convert the column "
+        "yourself, or pass decimal= and thousands= to read_csv"
+    )
+
+
+def _as_dates(texts: list[str], shapes: Counter[str]) -> Reading:
+    day_first, pivot, doubtful = _habits(texts, shapes)
+    if doubtful:
+        return _levels(
+            f"has dates such as {quoted(doubtful)}, whose order of day, month and year is unclear",
+            "To bin them in order, convert the column with "
+            "pd.to_datetime(column, dayfirst=True), dayfirst=False or format=",
+        )
+    zone = "UTC" if any(map(dates.has_zone, shapes)) else None
+    if pivot is None:
+        return Reading(DateScale(zone, day_first))
+    century = f"has two-digit years, read as {1900 + pivot} to {1999 + pivot}"
+    return Reading(DateScale(zone, day_first, pivot), (century,))
+
+
+def _habits(texts: list[str], shapes: Counter[str]) -> dates.Habits:
+    return dates.date_habits(texts) if any(map(dates.needs_habits, shapes)) else dates.Habits()
+
+
+def _as_durations(texts: list[str], shapes: Counter[str]) -> Reading:
+    short = [shape for shape in shapes if shape.count(":") == 1]
+    if short and any(shape.count(":") == 2 for shape in shapes):
+        example = quoted(_example(texts, short))
+        return _levels(
+            f"has times such as {example}, which could be hours or minutes",
+            "To bin them in order, write them all as hh:mm:ss",
+        )
+    return Reading(DurationScale())
+
+
+def respelled(name: object, fitted: Scale, was_text: bool, texts: list[str]) -> Scale:
+    """A fitted scale, with the habits of later text where that shows them.
+
+    Where it does not, those of the fitted text hold, if there was any.
+    """
+    shapes = _shapes(texts)
+    if isinstance(fitted, NumberScale):
+        mark, doubtful = decimal_mark(shapes, fitted.decimal_mark if was_text else None)
+        if not was_text and doubtful and "," in mark + (example := _example(texts, doubtful)):
+            warn(f"{name} {_doubt(example, mark)}.")
+        return replace(fitted, decimal_mark=mark)
+    if isinstance(fitted, DateScale):
+        day_first, _, unclear = _habits(texts, shapes)
+        if unclear and fitted.day_first is None:
+            raise UnreadableError(
+                f"has dates such as {quoted(unclear)}, whose order of day and month is unclear"
+            )
+        return fitted if day_first is None else replace(fitted, day_first=day_first)
+    return fitted

@@ -24,7 +24,7 @@ Sql = Any  # a sqlglot expression
 _LARGEST = sys.float_info.max
 _ALIASES = {"postgresql": "postgres", "mssql": "tsql"}
 _NAN_EQUALS_ITSELF = {"duckdb", "postgres", "redshift", "snowflake", "spark", "databricks"}
-_FLAGS = {"True": ("true", "1"), "False": ("false", "0")}  # as engines cast a boolean to text
+_FLAGS = {"True": ("true", "1", "1.0"), "False": ("false", "0", "0.0")}  # as engines cast to text
 
 
 def select(table: str | tuple[str, ...], dialect: str, encodings: Sequence["Encoding"]) -> str:

@@ -16,7 +16,7 @@ from pdsplit.messages import require_extra
 from pdsplit.sources.base import Source
 from pdsplit.sources.frame import FrameSource
 
-__all__ = ["FrameSource", "Source", "is_a", "source_of"]
+__all__ = ["FrameSource", "Source", "is_arrow_like", "source_of"]
 
 # A library's module and class, then our module and the function that makes its source.
 _ADAPTERS = (
@@ -32,9 +32,15 @@ _ADAPTERS = (
 _CSV = re.compile(r"\.(csv|tsv|txt)(\.\w+)?$", re.IGNORECASE)
 
 
-def is_a(data: Any, module: str, kind: str) -> bool:
+def _is_a(data: Any, module: str, kind: str) -> bool:
     """`isinstance`, without importing a library that the user has not."""
     return module in sys.modules and isinstance(data, getattr(sys.modules[module], kind))
+
+
+def is_arrow_like(data: Any) -> bool:
+    """Whether this is a frame of Polars or Arrow, which pandas can take with little copying."""
+    frames = (each for each in _ADAPTERS if each[3] in ("from_table", "from_polars"))
+    return any(_is_a(data, library, kind) for library, kind, _, _ in frames)
 
 
 def source_of(data: Any) -> Source:
@@ -49,7 +55,7 @@ def source_of(data: Any) -> Source:
             )
         return _adapter("parquet", "ParquetSource", data)
     for library, kind, module, name in _ADAPTERS:
-        if is_a(data, library, kind):
+        if _is_a(data, library, kind):
             return _adapter(module, name, data)
     if isinstance(data, Iterator) or hasattr(data, "read_next_batch"):
         raise TypeError(

@@ -138,15 +138,19 @@ def from_duckdb(relation: Any) -> StreamSource:
     return StreamSource(relation.limit(0).to_arrow_table().schema, read)
 
 
-def through_pandas(
-    data: Any, names: list[Any], change: Callable[[pd.DataFrame], pd.DataFrame]
-) -> Any:
-    """Change some columns of an Arrow or Polars frame with pandas, and give back the same kind."""
+def as_pandas(data: Any, names: list[Any]) -> pd.DataFrame:
+    """Some columns of an Arrow or Polars frame, with the dtypes that its source gives them."""
+    if not isinstance(data, pa.Table | pa.RecordBatch):
+        polars = sys.modules["polars"]
+        chosen = data.lazy().select(polars.selectors.by_name(names)).collect()
+        data = chosen.to_arrow(compat_level=polars.CompatLevel.oldest())
+    return frame_of(LazyBatch(names, data.column), slice(None))
+
+
+def like(data: Any, frame: pd.DataFrame) -> Any:
+    """A pandas frame as the same kind of Arrow or Polars frame as `data`."""
     if isinstance(data, pa.Table | pa.RecordBatch):
-        changed = change(frame_of(LazyBatch(names, data.column), slice(None)))
-        return type(data).from_pandas(changed, preserve_index=False).replace_schema_metadata()
+        return type(data).from_pandas(frame, preserve_index=False).replace_schema_metadata()
     polars = sys.modules["polars"]
-    chosen = data.lazy().select(polars.selectors.by_name(names)).collect()
-    table = through_pandas(chosen.to_arrow(compat_level=polars.CompatLevel.oldest()), names, change)
-    frame = polars.from_arrow(table)
-    return frame.lazy() if isinstance(data, polars.LazyFrame) else frame
+    converted = polars.from_arrow(pa.Table.from_pandas(frame, preserve_index=False))
+    return converted.lazy() if isinstance(data, polars.LazyFrame) else converted

@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from pdsplit.messages import quoted, unknown
+from pdsplit.messages import UnknownName, unknown
+from pdsplit.sources import misread
 from pdsplit.tally.design import Batch, Design
 from pdsplit.tally.jobs import Plan, Result
 
@@ -43,17 +44,16 @@ class Source(ABC):
 
     def no_column(self, name: object) -> ValueError:
         """The error for a column that is not there."""
-        return unknown("column", name, self.dtypes)
+        cause = misread.inside_a_name(name, self.dtypes)
+        return UnknownName(cause) if cause else unknown("column", name, self.dtypes)
 
     def check_shape(self) -> None:
         """Refuse a table that has plainly been read wrongly."""
         if not self.dtypes:
             raise ValueError("The frame is empty: it has no columns.")
-        if len(self.dtypes) == 1 and isinstance(name := next(iter(self.dtypes)), str):
-            separator = max(";\t|,", key=name.count)
-            if separator in name:
-                shown = quoted(separator.replace("\t", "\\t"))
-                raise ValueError(
-                    f"The frame has one column, whose name holds {shown}. "
-                    f"Read the file again with sep={shown}."
-                )
+        if cause := misread.one_column(self.dtypes):
+            raise ValueError(cause)
+
+    def remarks(self, design: Design) -> list[str]:
+        """Notes on the table as a whole."""
+        return []

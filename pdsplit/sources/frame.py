@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from pdsplit.arrays import Codes, Values
-from pdsplit.messages import quoted, told_apart, unknown
+from pdsplit.messages import quoted, told_apart
 from pdsplit.progress import track
 from pdsplit.reading.cells import index_of, values_at
+from pdsplit.sources import misread
 from pdsplit.sources.base import Source
 from pdsplit.sources.threads import in_threads
 from pdsplit.tally.design import Batch, Design
@@ -20,7 +21,6 @@ from pdsplit.tally.sums import add
 BATCH_ROWS = 1 << 21
 THREADED_ROWS = 200_000  # below this, threads wait on each other more than they help
 _CACHED_CELLS = 1 << 16
-_TITLE_ROWS = 10
 _PER_ROW = (pd.Series, pd.Index, np.ndarray, list, pd.api.extensions.ExtensionArray)
 
 
@@ -31,11 +31,12 @@ class FrameSource(Source):
         self.frame = frame
         self._index = frame.columns
         # NaN equals nothing, so a dict finds it only as the one object np.nan.
-        self._labels = [
+        labels = [
             np.nan if isinstance(name, float) and name != name else name
             for name in frame.columns.tolist()
         ]
-        names = told_apart(self._labels)
+        names = told_apart(labels)
+        self._renamed = {new: old for new, old in zip(names, labels, strict=True) if new is not old}
         self._places = {name: place for place, name in enumerate(names)}
         self._extra: dict[Hashable, Values] = {}
         self.dtypes = dict(zip(names, frame.dtypes.tolist(), strict=True))
@@ -45,17 +46,12 @@ class FrameSource(Source):
         twin._extra, twin.dtypes = dict(self._extra), dict(self.dtypes)
         return twin
 
-    def renamed(self) -> dict[Hashable, Hashable]:
-        """The columns whose name repeats an earlier one's, by their new name."""
-        pairs = zip(self._places, self._labels, strict=True)
-        return {name: label for name, label in pairs if name is not label}
-
     def column(self, given: Any, role: str) -> Hashable:
         """As for any source, but a value per row is also taken, as a column of our own."""
         if isinstance(given, _PER_ROW):
             return self._attach(given, role)
         name = super().column(given, role)
-        if name in set(self.renamed().values()):
+        if name in set(self._renamed.values()):
             raise ValueError(
                 f"Several columns are named {quoted(name)}. Rename or drop all but one."
             )
@@ -85,24 +81,19 @@ class FrameSource(Source):
         return name
 
     def no_column(self, name: object) -> ValueError:
-        """A name found among the first rows means that the header was not on the first line."""
+        """It may be in the index, or in the first rows."""
         if name is not None and name in set(self.frame.index.names):
             return ValueError(f"{quoted(name)} is in the index. Call reset_index() first.")
-        if self._header_is_lost():
-            for row, cells in enumerate(self.frame.head(_TITLE_ROWS).itertuples(name=None), 1):
-                index = cells[0] if isinstance(cells[0], tuple) else cells[:1]
-                if str(name) in (str(cell).strip() for cell in (*index, *cells[1:])):
-                    return ValueError(
-                        f"No column {quoted(name)}, but row {row} holds that name: the file has a "
-                        f"title above its header. Read it again with header={row}."
-                    )
-        return super().no_column(name)
+        cause = misread.below_a_title(name, self.frame)
+        return ValueError(cause) if cause else super().no_column(name)
 
-    def _header_is_lost(self) -> bool:
-        named = [name for name in self._labels if isinstance(name, str)]
-        return 2 * sum(not name.startswith("Unnamed: ") for name in named) <= max(
-            len(self._labels), 2
-        )
+    def remarks(self, design: Design) -> list[str]:
+        """Repeated names, and signs that the frame is not what it seems."""
+        notes = [f"{new} is another column named {old}." for new, old in self._renamed.items()]
+        signs = [misread.shifted, misread.in_the_index]
+        if design.weights is None and design.counts is None:
+            signs.append(misread.aggregated)
+        return notes + [note for sign in signs if (note := sign(self.frame))]
 
     def check_shape(self) -> None:
         """Also refuse a frame with no rows."""
@@ -122,7 +113,7 @@ class FrameSource(Source):
         if name in self._extra:
             return self._extra[name]
         if name not in self._places:
-            raise unknown("column", name, self._places)
+            raise FrameSource(self.frame).no_column(name)  # as the frame is now
         return values_at(self.frame, self._places[name])
 
     def subset(self, places: Codes, names: Iterable[Hashable]) -> "FrameSource":

@@ -15,9 +15,9 @@ from pdsplit.arrays import Codes, Values
 from pdsplit.binning.assign import assign, code_type
 from pdsplit.messages import told_apart
 from pdsplit.reading.cells import distinct
+from pdsplit.reading.points import points_of
 from pdsplit.reading.scales import Scale
 from pdsplit.reading.spelling import MISSING, Spelling
-from pdsplit.reading.text import points_of
 
 USUAL_SPACES = " \t\n\r\xa0"
 _NAMED_MEMBERS = 4

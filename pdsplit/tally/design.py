@@ -10,8 +10,8 @@ from pdsplit.arrays import Codes, Floats, Mask, Values
 from pdsplit.binning.assign import code_type
 from pdsplit.messages import quoted
 from pdsplit.reading.cells import UnreadableError
+from pdsplit.reading.points import points_of
 from pdsplit.reading.scales import NumberScale
-from pdsplit.reading.text import points_of
 from pdsplit.tally.bins import Bins, Intervals
 from pdsplit.tally.sums import Rows
 from pdsplit.tally.target import Target
@@ -25,7 +25,7 @@ class Design:
 
     `lenient` lets a bad weight pass while the target is being read, because until then it
     is not known which rows are left out anyway. `within` keeps only the rows in one slot of
-    each of some columns.
+    each of some columns. `unlabelled` keeps the rows with no class, as one more class.
     """
 
     target: Target | None = None
@@ -33,6 +33,7 @@ class Design:
     counts: Hashable | None = None
     lenient: bool = False
     within: tuple[tuple[Hashable, Bins, int], ...] = ()
+    unlabelled: bool = False
 
     @property
     def reserved(self) -> list[Hashable]:
@@ -48,22 +49,32 @@ class Design:
     def rows(self, batch: Batch) -> Rows:
         """Classify and weigh a batch's rows, once for all its columns."""
         length = len(next(iter(batch.values())))
-        kept = np.ones(length, bool)
-        classes, class_count, amounts = np.zeros(length, np.uint8), 1, None
+        kept, classes, class_count, amounts = (
+            np.ones(length, bool),
+            np.zeros(length, np.uint8),
+            1,
+            None,
+        )
+        labelled = kept
         if target := self.target:
             class_count = len(target.classes)
-            class_of = np.array(target.class_of) % (class_count + 1)
+            class_of = [which % (class_count + 1) for which in target.class_of]
             slots = target.bins.assign(batch[target.name])
-            classes = class_of.astype(code_type(class_count + 1)).take(slots)
-            kept = classes < class_count
+            classes = np.array(class_of, code_type(class_count + 1)).take(slots)
+            labelled = classes < class_count
+            if self.unlabelled:
+                class_count += 1
+            else:
+                kept = labelled
             if target.numeric and isinstance(target.bins, Intervals):
                 scale = target.bins.scale
                 amounts = points_of(batch[target.name], scale).numbers + float(scale.value(0.0))
         for name, bins, slot in self.within:
             kept &= bins.assign(batch[name]) == slot
 
-        repeats = self._amounts(batch, "counts", self.counts, kept)
-        weights = self._amounts(batch, "weights", self.weights, kept)
+        checked = kept & labelled
+        repeats = self._amounts(batch, "counts", self.counts, checked)
+        weights = self._amounts(batch, "weights", self.weights, checked)
         masses, mass = [repeats], repeats
         if weights is not None:
             mass = weights if repeats is None else weights * repeats
@@ -72,7 +83,7 @@ class Design:
             kept &= mass > 0
         if amounts is not None:
             masses.append(amounts if mass is None else np.where(kept, amounts, 0) * mass)
-        if kept.all():
+        if np.count_nonzero(kept) == length:
             return Rows(classes, class_count, masses)
         return Rows(classes[kept], class_count, [m if m is None else m[kept] for m in masses], kept)
 
@@ -84,7 +95,7 @@ class Design:
         drawn: Codes = places.repeat(np.random.default_rng(seed).binomial(repeats, min(share, 1)))
         return drawn
 
-    def _amounts(self, batch: Batch, option: str, name: Hashable, kept: Mask) -> Floats | None:
+    def _amounts(self, batch: Batch, option: str, name: Hashable, checked: Mask) -> Floats | None:
         if name is None:
             return None
         values = batch[name]
@@ -97,7 +108,7 @@ class Design:
         if option == "counts":
             faults["a fraction (for those, use weights=)"] = np.floor(amounts) < amounts
         for fault, rows in faults.items():
-            if not self.lenient and (rows & kept).any():
+            if not self.lenient and (rows & checked).any():
                 raise ValueError(
                     f"{option}={quoted(name)} has a value that is {fault}. "
                     "Correct those rows or drop them."

@@ -45,7 +45,7 @@ def _optimal(ordered: Tally, whole: Counts, recipe: Recipe) -> list[int]:
 
 # From ordered bins and the feature's whole table, the places to cut: 2 is below the third bin.
 CUTTERS: dict[str, Callable[[Tally, Counts, Recipe], list[int]]] = {
-    "split": lambda ordered, _, recipe: [split.best_cut(ordered.cells, recipe.criterion)],
+    "split": lambda ordered, _, recipe: split.greedy_cuts(ordered.cells, 1, recipe.criterion),
     "mdl": lambda ordered, _, __: mdl_cuts(ordered.counts),
     "optimal": _optimal,
 }

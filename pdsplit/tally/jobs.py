@@ -13,8 +13,8 @@ import numpy as np
 from pdsplit.arrays import Floats, Values
 from pdsplit.binning.spread import Spread, spread_of
 from pdsplit.reading.cells import UnreadableError, distinct
+from pdsplit.reading.points import points_of
 from pdsplit.reading.scales import Scale
-from pdsplit.reading.text import points_of
 from pdsplit.tally.bins import Bins, Intervals
 from pdsplit.tally.column import Binned
 from pdsplit.tally.design import Batch

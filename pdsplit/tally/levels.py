@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable
 from typing import Any
 
-from pdsplit.binning.oddities import nearly_unique
+from pdsplit.binning.keys import key_reason, nearly_unique
 from pdsplit.messages import listing, quoted, unknown
 from pdsplit.reading.cells import as_text
 from pdsplit.reading.spelling import Spelling
@@ -59,11 +59,14 @@ def bin_levels(
         filled = tally.rows[:-1].sum()
     if role != "again" and (flaw := _key_flaw(name, bins.names, filled)):
         column.flaw = flaw
-    elif len(bins.slots) > len(bins.names):
+    elif len(bins.slots) > len(bins.names) or spelling.rule == "codes":
         column.notes += _spelling_notes(bins)
     if recipe.groups or recipe.special:
-        given = _given_groups(name, bins, recipe, known or bins)
-        column.binned = column.require_bins().regrouped(*given)
+        each_level = column.require_bins()
+        groups, apart = _given_groups(name, bins, recipe, known or bins)
+        column.binned = each_level.regrouped(groups, apart)
+        if recipe.fitted and recipe.groups:  # which may well be the fitted ones, edited
+            column.blind = each_level
     if recipe.fitted and not recipe.groups and not column.flaw:
         column.blind, column.binned = column.binned, fit_groups(column.require_bins(), recipe)
     return column
@@ -72,7 +75,7 @@ def bin_levels(
 def _key_flaw(name: Hashable, names: list[str], filled: float) -> tuple[str, str] | None:
     if not nearly_unique(len(names), filled, name):
         return None
-    reason = f"{len(names):,} different values in {filled:,.0f} rows: a key or free text."
+    reason = key_reason(len(names), filled)
     if all(map(_LIKE_A_NUMBER.match, names[:: len(names) // 10 + 1])):
         reason += " If they are amounts or dates, convert the column first."
     return "identifier", reason
@@ -86,6 +89,12 @@ def _spelling_notes(bins: Groups) -> list[str]:
     if folded := [text for text, slot in others.items() if slot < bins.missing]:
         example = f"{quoted(folded[0])} counts as {quoted(bins.labels[others[folded[0]]])}"
         notes.append(f"has spellings that differ only in case or spacing: {example}")
+    codes = bins.names if bins.spelling.rule == "codes" else ()
+    if twin := next(
+        (code for code in codes if code.upper() != code and code.upper() in bins.slots), None
+    ):
+        both = f"{quoted(twin.upper())} and {quoted(twin)}"
+        notes.append(f"has short codes, so {both} stay apart. If they are one, use .str.upper()")
     return notes
 
 

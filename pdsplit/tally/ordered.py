@@ -9,8 +9,9 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from pdsplit.binning import oddities
+from pdsplit.binning import keys
 from pdsplit.binning.edges import BLIND_METHODS, crowded_cells, default_bins, lone_values
+from pdsplit.binning.placeholders import MOST_PLACEHOLDERS, is_customary_code, placeholder_cells
 from pdsplit.binning.split import greedy_cuts
 from pdsplit.binning.spread import Spread
 from pdsplit.measures import leaks
@@ -47,73 +48,107 @@ def plan_ordered(
     if integers and len(spread) and (origin := origin_for(spread.low[0], spread.high[-1])):
         return (yield from plan_ordered(name, NumberScale(origin=origin), recipe, role=role))
 
-    edges = _given_edges(name, scale, recipe)
-    fitted = recipe.fitted and edges is None
+    given = _given_edges(name, scale, recipe)
     if role == "target":
-        wanted = MOST_TARGET_VALUES if len(spread) <= MOST_TARGET_VALUES else TARGET_CLASSES
+        usual = MOST_TARGET_VALUES if len(spread) <= MOST_TARGET_VALUES else TARGET_CLASSES
     else:
-        wanted = default_bins(spread) if fitted or not recipe.bins else recipe.bins
-    look = role == "feature" or (role == "target" and wanted == TARGET_CLASSES)
-    spread, placeholders = yield from _settle(spread, scale, specials, wanted, look)
+        usual = default_bins(spread)
+    wanted = usual if recipe.fitted else recipe.bins or usual
+    look_as = "again" if role == "target" and usual != TARGET_CLASSES else role
+    spread, placeholders = yield from _settle(spread, scale, specials, max(wanted, usual), look_as)
 
-    lone = {}
-    if edges is None:
-        edges = BLIND_METHODS["quantile" if fitted else recipe.method](spread, wanted, scale.round)
+    def bins_by(method: str, count: int) -> Intervals:
+        edges = BLIND_METHODS[method](spread, count, scale.round)
         lone = lone_values(spread, edges, scale.precision)
-    bins = Intervals(scale, edges, lone, sorted([*specials, *placeholders]), words)
+        return Intervals(scale, edges, lone, sorted([*specials, *placeholders]), words)
+
     column = Column(name, "number" if scale.form == "number" else "date", None)
-    if fitted:
+    default = bins_by("quantile", usual)
+    if recipe.fitted and given is None:
         finer = spread
         if spread.rows.max(initial=0) * 2 * _SPIKE_BINS > spread.rows.sum():
-            finer, _ = yield from _settle(spread, scale, specials, _SPIKE_BINS, False)
-        column.blind, column.binned = yield from plan_fitted(bins, finer, recipe)
+            finer, _ = yield from _settle(spread, scale, specials, _SPIKE_BINS, "again")
+        column.blind, column.binned = yield from plan_fitted(default, finer, recipe)
+        probe = column.blind
+    elif given is None and recipe.method == "quantile" and wanted >= usual:
+        bins = default if wanted == usual else bins_by("quantile", wanted)
+        probe = column.binned = yield from jobs.plan_count(bins)
     else:
+        # These bins may be too coarse to show a leak, so the default ones are counted too.
+        bins = (
+            bins_by(recipe.method, wanted)
+            if given is None
+            else replace(default, edges=given, lone={})
+        )
         column.binned = yield from jobs.plan_count(bins)
+        probe = yield from jobs.plan_count(default)
+        column.blind = probe if recipe.fitted else None  # edges that were fitted, and then edited
 
-    if placeholders:
-        labels = ", ".join(scale.label(point) for point in placeholders)
-        fate = "whose rows are left out" if role == "target" else "binned apart"
-        column.notes.append(f"has {labels} far from its other values: a placeholder, {fate}")
-    if role == "feature" and scale.form == "number" and (yield from _is_key(name, bins, spread)):
-        column.flaw = "identifier", "Whole numbers, nearly one per row: a row number or a key."
-    elif role != "target":
-        column.threshold_leak = yield from _threshold_leak(bins, column.blind_bins(), spread)
+    column.notes += _notes(column, default, placeholders, role)
+    if role == "feature" and scale.form == "number":
+        column.flaw = yield from _key_flaw(name, default, spread)
+    if role != "target" and not column.flaw:
+        column.threshold_leak = yield from _threshold_leak(probe, spread)
     return column
 
 
-def _is_key(name: Hashable, bins: Intervals, spread: Spread) -> Plan[bool]:
-    if not oddities.may_be_key(spread, name):
-        return False
+def _notes(column: Column, default: Intervals, placeholders: list[float], role: Role) -> list[str]:
+    notes, label, bins = [], default.scale.label, column.require_bins().bins
+    if placeholders:
+        labels = ", ".join(map(label, placeholders))
+        fate = "whose rows are left out" if role == "target" else "binned apart"
+        notes.append(f"has {labels} far from its other values: a placeholder, {fate}")
+    if isinstance(bins, Intervals) and len(bins.specials) > len(default.specials):
+        labels = ", ".join(label(at) for at in bins.specials if at not in default.specials)
+        notes.append(f"has {labels} binned apart, with an outcome far from that of values near by")
+    return notes
+
+
+def _key_flaw(name: Hashable, bins: Intervals, spread: Spread) -> Plan[tuple[str, str] | None]:
+    if not keys.may_be_key(spread, name):
+        return None
     if not spread.exact:
-        window = [oddities.middle_window(spread)]
+        window = [keys.middle_window(spread)]
         (spread,) = yield partial(jobs.survey_windows, bins.scale, bins.specials, window)
-    return oddities.is_key(spread, name)
+    if not keys.is_key(spread, name):
+        return None
+    if keys.nearly_unique(len(spread), float(spread.rows.sum()), None):
+        return "identifier", "Whole numbers, nearly one per row: a row number or a key."
+    return (
+        "identifier",
+        "Many whole numbers, and its name says that it is a key. To score it, rename it.",
+    )
 
 
 def _settle(
-    spread: Spread, scale: Scale, specials: list[float], bins: int, find_placeholders: bool
+    spread: Spread, scale: Scale, specials: list[float], bins: int, role: Role
 ) -> Plan[tuple[Spread, list[float]]]:
     """Take out placeholders, and refine the cells that hold too many rows."""
     placeholders: list[float] = []
-    numbers = scale.form == "number"
     while True:
-        ends = oddities.placeholder_cells(spread, numbers) if find_placeholders else []
+        look = role != "again" and len(placeholders) < MOST_PLACEHOLDERS
+        ends = placeholder_cells(spread, scale.form == "number") if look else []
         if ends and (spread.low[ends] == spread.high[ends]).all():
-            placeholders += spread.low[ends].tolist()
-            find_placeholders = len(placeholders) < oddities.MOST_PLACEHOLDERS
-            spread = spread[: -len(ends)] if ends[0] else spread[len(ends) :]
-            continue
-        cells = [] if spread.exact or not len(spread) else crowded_cells(spread, bins)
-        cells = sorted({*ends, *cells})
-        if not cells:
+            values = spread.low[ends].tolist()
+            # A target's rows would be lost, so there a far value such as 0 stays an amount.
+            if role != "target" or is_customary_code(values[0]):
+                placeholders += values
+                spread = spread[: -len(ends)] if ends[0] else spread[len(ends) :]
+                continue
+            ends = []
+        crowded = [] if spread.exact or not len(spread) else crowded_cells(spread, bins)
+        if not ends and not crowded:
             return spread, placeholders
+        cells = sorted({*ends, *crowded})
         windows = [(spread.low.item(cell), spread.high.item(cell)) for cell in cells]
         parts = yield partial(jobs.survey_windows, scale, specials, windows)
         spread = spread.refined(cells, parts)
 
 
-def _threshold_leak(bins: Intervals, binned: Binned, spread: Spread) -> Plan[float]:
+def _threshold_leak(binned: Binned, spread: Spread) -> Plan[float]:
     """Ten bins can hide a leak, so where they nearly separate the classes, try every cut."""
+    bins = binned.bins
+    assert isinstance(bins, Intervals)
     cells = binned.tally.cells[: bins.regular]
     if not bins.edges or not 2 <= cells.shape[1] <= MOST_TARGET_VALUES:
         return 0.0

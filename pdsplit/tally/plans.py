@@ -5,13 +5,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from pdsplit.messages import listing, plural, quoted
 from pdsplit.reading.cells import ORDERED, UnreadableError, form_of, holds_numbers
-from pdsplit.reading.scales import Scale, scale_of
+from pdsplit.reading.points import parse_texts
+from pdsplit.reading.scales import NumberScale, Scale, scale_of
 from pdsplit.reading.spelling import BLANKS, NUMBER_BLANKS, Spelling, spelling_of
-from pdsplit.reading.text import MOST_STRAYS, Points, parse_texts, plainly_written, scale_in_text
+from pdsplit.reading.text import MOST_STRAYS, Reading, read_text
 from pdsplit.tally import jobs
 from pdsplit.tally.bins import Intervals
 from pdsplit.tally.column import Column
@@ -64,18 +63,15 @@ def _plan_text(name: Hashable, dtype: Any, recipe: Recipe, role: Role) -> Plan[C
     if isinstance(levels, Levels):
         levels = levels.seen()
     readable = form == "text" and not (recipe.groups and recipe.named)
-    scale, remark = scale_in_text(levels.texts) if readable else (None, None)
+    scale, remarks, plain = read_text(levels.texts) if readable else Reading()
 
     if scale:
         plan = _plan_written_numbers(name, scale, recipe, role)
-        column = (
-            _follow_on_levels(plan, scale, levels)
-            if isinstance(levels, Levels)
-            else (yield from plan)
-        )
-        column = column.with_bins(
-            written="plain" if plainly_written(levels.texts, scale) else "styled"
-        )
+        if isinstance(levels, Levels):
+            column = _follow_on_levels(plan, scale, levels)
+        else:
+            column = yield from plan
+        column = column.with_bins(written="plain" if plain else "styled")
     elif isinstance(levels, TooManyLevels):
         column = past_the_limit(name, levels)
     else:
@@ -84,8 +80,7 @@ def _plan_text(name: Hashable, dtype: Any, recipe: Recipe, role: Role) -> Plan[C
         column = bin_levels(name, levels, spelling, recipe, role)
         if holds_numbers(dtype):
             column = column.with_bins(numbers=True)
-    if remark:
-        column.notes.append(remark)
+    column.notes += remarks
     return column
 
 
@@ -97,9 +92,7 @@ def _kept_blanks(recipe: Recipe) -> tuple[str, ...]:
 
 def _follow_on_levels(plan: Plan[Column], scale: Scale, levels: Levels) -> Column:
     """Answer a plan from the levels already counted, as if each were one heavy row."""
-    parsed = parse_texts(levels.texts, scale)
-    assert parsed.word is not None
-    points = Points(np.append(parsed.numbers, np.nan), parsed.words, np.append(parsed.word, -1))
+    points = parse_texts(levels.texts, scale)
     return jobs.follow({0: plan}, lambda asked: {0: asked[0](points, levels)})[0]
 
 
@@ -110,10 +103,13 @@ def _plan_written_numbers(name: Hashable, scale: Scale, recipe: Recipe, role: Ro
     words, _ = group_levels(strays.seen(), Spelling("strays", _kept_blanks(recipe)))
     column = yield from plan_ordered(name, scale, recipe, words=words, role=role)
 
-    assert column.binned is not None
     note = f"is text that holds {scale.form}s"
-    if blanks := column.binned.tally.rows[-1]:
+    if isinstance(scale, NumberScale) and scale.unit not in ("", "%"):
+        note += f" with the unit {quoted(scale.unit)}"
+    if blanks := column.require_bins().tally.rows[-1]:
         note += f"; {plural(blanks, 'blank')} {'is' if blanks == 1 else 'are'} missing"
+        if "none" in map(str.casefold, words.slots):
+            note += ', counting "none"'
     if words.names and not column.flaw and role != "target":
         has = "has its" if len(words.names) == 1 else "each have their"
         note += f"; {listing(words.names, 4)} {has} own bin"

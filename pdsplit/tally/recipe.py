@@ -1,14 +1,14 @@
 """How the user wants one column binned, checked before any row is read."""
 
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 import pandas as pd
 
 from pdsplit.binning.edges import BLIND_METHODS
 from pdsplit.binning.split import CRITERIA
-from pdsplit.messages import quoted, require_choice
+from pdsplit.messages import quoted, require_choice, require_share
 
 MOST_BINS = 1000
 METHODS = (*BLIND_METHODS, "split", "mdl", "optimal")
@@ -37,10 +37,7 @@ class Recipe:
         require_choice("method", self.method, METHODS)
         require_choice("criterion", self.criterion, CRITERIA)
         require_choice("monotone", self.monotone, MONOTONE)
-        if not (isinstance(self.min_share, Real) and 0 <= self.min_share <= 1):
-            raise ValueError(
-                f"min_share must be from 0 to 1, such as 0.05, not {quoted(self.min_share)}."
-            )
+        require_share("min_share", self.min_share)
 
     @property
     def fitted(self) -> bool:

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import pdsplit
 from pdsplit import datasets
 
 EXPECTED = {
@@ -108,3 +109,25 @@ def test_quarters_written_as_text_are_in_order(rng):
     frame = pd.DataFrame({"x": x, "t": [f"{2023 + each // 4}Q{each % 4 + 1}" for each in quarter]})
     grown = frame.split.report(1.5 * x * (quarter >= 2) > rng.logistic(size=4000))
     assert grown.stability(by="t").loc["x", "verdict"] == "stable"
+
+
+def test_rows_without_a_label_count_for_the_shift(rng):
+    x = rng.normal(size=6000)
+    frame = pd.DataFrame(
+        {"x": x, "month": np.arange(6000) // 1000, "y": x + rng.normal(size=6000) > 1}
+    )
+    recent = frame.assign(x=x + 3 * (frame["month"] > 3), y=frame["y"].where(frame["month"] <= 3))
+    by_month = recent.split.report("y").stability(by="month").loc["x"]
+    assert by_month["verdict"] == "shifted"
+    assert by_month["iv_min"] > 1
+
+    report = frame.split.report("y", features="x")
+    unlabelled = report.stability(recent.drop(columns="y"))["psi"].item()
+    assert report.stability(recent)["psi"].item() == pytest.approx(unlabelled)
+
+
+def test_a_saved_part_keeps_its_filter(tmp_path):
+    frame = datasets.loans(3000)
+    part = frame.split.report().within("home", "Rent")
+    part.to_json(tmp_path / "part.json")
+    assert pdsplit.load(tmp_path / "part.json").stability(frame)["psi"].max() == 0

@@ -4,7 +4,7 @@ import pytest
 from sklearn.datasets import load_breast_cancer
 
 from pdsplit import datasets
-from tests.helpers import row_of
+from tests.helpers import report_of, row_of
 
 
 def test_fourteen_rows_prove_nothing():
@@ -89,3 +89,54 @@ def test_a_key_that_repeats_is_still_an_identifier():
     loans = datasets.loans(600).assign(customerID=np.arange(600) * 7)
     verdicts = pd.concat([loans, loans]).split.report("default").table["verdict"]
     assert set(verdicts.index[verdicts == "identifier"]) == {"loan_id", "customerID"}
+
+
+def test_a_leak_shows_through_a_small_third_class(rng):
+    y = rng.choice(["stayed", "left", "unknown"], 5000, p=[0.7, 0.26, 0.04])
+    fee = np.where((y == "left") & (rng.random(5000) < 0.6), rng.gamma(2, 50, 5000), np.nan)
+    assert row_of(fee, y)["verdict"] == "suspect"
+    assert row_of(np.where(y == "left", "gone", "here"), y)["verdict"] == "suspect"
+
+
+def test_a_leak_shows_however_its_gaps_are_spelled(rng):
+    y = rng.random(3000) < 0.2
+    reasons = np.char.add("reason ", rng.integers(0, 199, 3000).astype(str))
+    x = np.where(y & (rng.random(3000) < 0.6), reasons, rng.choice(["-", "none", ""], 3000))
+    assert row_of(x, y)["verdict"] == "suspect"
+
+
+def test_bands_of_a_numeric_target_are_a_leak(rng):
+    y = rng.lognormal(size=2000)
+    assert row_of(pd.qcut(y, 4), y)["verdict"] == "suspect"
+    assert row_of(pd.qcut(np.log(y) + rng.normal(0, 0.3, 2000), 4), y)["verdict"] == "keep"
+
+
+@pytest.mark.parametrize("options", [{"bins": [30]}, {"bins": 2}, {"method": "width", "bins": 3}])
+def test_coarse_bins_do_not_hide_a_leak(options, rng):
+    y = rng.random(5000) < 0.05
+    days_late = np.where(y, rng.integers(90, 400, 5000), rng.integers(0, 90, 5000))
+    assert row_of(days_late, y, **options)["verdict"] == "suspect"
+
+
+def test_fitted_groups_passed_back_are_still_noise(rng):
+    x = np.char.add("zone", rng.integers(0, 60, 2000).astype(str))
+    fitted = report_of(x, rng.random(2000) < 0.2, method="optimal")
+    again = fitted.rebin("x", fitted["x"].groups)
+    assert again.table["p_value"].item() == fitted.table["p_value"].item() > 0.05
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "is_key"),
+    [
+        ("customer_id", np.arange(3000) // 12, True),
+        ("CUSTOMERID", np.arange(3000) * 7919 + 10**7, True),
+        ("Order #", np.arange(3000) * 7919, True),
+        ("store_id", np.arange(3000) // 12, False),
+        ("platelet_number", np.arange(3000) * 7919 % 10**6, False),
+        ("year", np.arange(1960, 2024), False),
+        ("hours", np.arange(1, 13), False),
+    ],
+)
+def test_what_a_name_says(name, values, is_key):
+    table = pd.DataFrame({name: values}).split.report(np.arange(len(values)) % 2).table
+    assert (table["verdict"].item() == "identifier") == is_key

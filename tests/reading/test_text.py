@@ -17,6 +17,7 @@ def test_spaces_case_and_blanks():
 
 def test_short_codes_keep_their_case_but_flags_do_not():
     assert rows_of(["a", "A", "b", "y", "Y", "a"]) == {"A": 1, "Y": 1, "a": 2, "b": 1, "y": 1}
+    assert '"M" and "m" stay apart' in report_of(["M", "m", "F", "F"]).notes[0]
     assert rows_of(["y", "Y", "Y", "n", "N", "N"]) == {"N": 3, "Y": 3}
 
 
@@ -47,6 +48,13 @@ def test_a_categorical_is_taken_as_it_is():
         lambda value: f"({-value:,.2f})" if value < 0 else f"{value:,.2f}",
         lambda value: f"$({-value:,.2f})" if value < 0 else f"SEK {value:,.2f}",
         lambda value: Decimal(f"{value:.2f}"),
+        "Rs. {:,.2f}".format,
+        "usd {:.2f}".format,
+        '="{:.2f}"'.format,
+        "{:.2f} kg".format,
+        lambda value: f"{value:,.2f}".replace(",", "\u2009").replace("-", "\u2013") + " Kč",
+        lambda value: f"{value:.2f}°C".replace(".", ","),
+        lambda value: f"{value:.2f}".encode(),
     ],
 )
 def test_numbers_as_text_give_the_same_report(typed, rows, rng):
@@ -80,6 +88,8 @@ def test_codes_stay_text(x):
 def test_an_ambiguous_separator_is_named():
     assert '"1,200"' in report_of(["1,200", "3,400", "950", "12"]).notes[1]
     assert list(rows_of(["€1.200", "€950", "€12.500", "€5"])) == ["5", "950", "1200", "12500"]
+    assert list(rows_of(["1.200", "950", "12.500"])) == ["950", "1200", "12500"]
+    assert list(rows_of(["1.200", "2", "12.500"])) == ["1.2", "2", "12.5"]
     assert list(rows_of(["1,200", "3,5"])) == ["1.2", "3.5"]
 
 
@@ -87,7 +97,8 @@ def test_an_ambiguous_separator_is_named():
     "layouts",
     [["%Y-%m-%d"], ["%d/%m/%Y"], ["%m/%d/%Y"], ["%d.%m.%y"], ["%b %d, %Y"],
      ["%d-%b-%y"], ["%Y/%m/%d %H:%M"],
-     ["%Y-%m-%d", "%d/%m/%Y", "%d %B %Y", "%d/%m/%y"]],
+     ["%Y-%m-%d", "%d/%m/%Y", "%d %B %Y", "%d/%m/%y"],
+     ["%d. %m. %Y"], ["%Y-%b-%d"], ["%Y年%m月%d日"], ["%A, %d %B %Y"]],
 )  # fmt: skip
 def test_dates_as_text_give_the_same_report(layouts, rng):
     days = pd.Timestamp("2023") + pd.to_timedelta(rng.integers(0, 700, 400), "D")
@@ -135,6 +146,101 @@ def test_spacing_and_accents():
     ]
 
 
+def test_curly_quotes_and_long_dashes():
+    assert list(rows_of(["Master's", "Master\u2019s", "18-24", "18\u201324"]).values()) == [2, 2]
+
+
 def test_durations_as_objects(rng):
     spans = pd.to_timedelta(rng.integers(-(10**6), 10**6, 300), "s")
     assert_same_report(report_of(pd.Series(spans.to_pytimedelta(), dtype=object)), report_of(spans))
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("CHF 1100.-", 1100), ("€ 1.100,-", 1100), ("1,100.50-", -1100.5), ("$ -", 0),
+        ("Rs. 1100/-", 1100), ("\u200e12", 12),
+        ("$1.2K", 1200), ("£3M", 3e6), ("'12.5", 12.5), ("R 1 200", 1200), ("1200円", 1200),
+    ],
+)  # fmt: skip
+def test_amounts_as_ledgers_write_them(text, value):
+    assert parse_number(text, "," if "€" in text else ".") == value
+
+
+@pytest.mark.parametrize("text", ["2-", "12B", "R12", "RM101", "5'10\"", "10+", "-", "1-2"])
+def test_what_is_no_amount(text):
+    assert np.isnan(parse_number(text, "."))
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "%a %b %d %H:%M:%S %Y", "%Y-%m-%d %H:%M:%S,000", "%d%b%Y:%H:%M:%S", "%d-%b-%Y %I.%M.%S %p",
+        "%m/%d/%Y %I:%M:%S\u202f%p", "%Y-%m-%d %H:%M:%S EST", "%B %d, %Y at %I:%M:%S %p",
+    ],
+)  # fmt: skip
+def test_timestamps_as_programs_write_them(layout, rng):
+    times = pd.Timestamp("2023") + pd.to_timedelta(rng.integers(0, 10**8, 400), "s")
+    assert_same_report(report_of(times.strftime(layout)), report_of(times))
+
+
+@pytest.mark.parametrize(
+    ("text", "utc"),
+    [
+        ("04/Mar/2024:10:11:12 +0530", "2024-03-04 04:41:12"),
+        ("2024/03/04 10:11:12 PM GMT-3", "2024-03-05 01:11:12"),
+        ("Mon Mar 04 2024 10:11:12 GMT+0100 (Central European Time)", "2024-03-04 09:11:12"),
+        ("2024-03-04T10:11:12.5Z", "2024-03-04 10:11:12.500"),
+    ],
+)
+def test_an_offset_is_taken_to_utc(text, utc):
+    assert list(rows_of([text, text])) == [utc]
+
+
+def test_months_in_other_spellings():
+    months = ["Dec-11", "01/2012", "März 2012", "1 août 2012", "3 de octubre de 2012"]
+    expected = ["2011-12-01", "2012-01-01", "2012-03-01", "2012-08-01", "2012-10-03"]
+    assert [label[:7] for label in rows_of(months)] == [day[:7] for day in expected]
+
+
+def test_times_of_day():
+    assert list(rows_of(["9:30", "2:15 PM", "14:15", "12:05 am"]).items()) == [
+        ("00:05:00", 1),
+        ("09:30:00", 1),
+        ("14:15:00", 2),
+    ]
+    assert "hours or minutes" in report_of(["59:30", "1:02:03", "58:10", "1:00:00"]).notes[0]
+
+
+def test_a_few_quantities_keep_their_unit():
+    assert rows_of([" 36 months", "60 months"] * 2) == {"36 months": 2, "60 months": 2}
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "named"),
+    [
+        ("{} g", "{} kg", '"1 kg"'),
+        ("${}", "€{}", '"$", "€"'),
+        ("{}%", "0.{}", '"%" and no sign'),
+    ],
+)
+def test_mixed_units_are_named(one, other, named):
+    x = [*map(one.format, range(1, 60)), *map(other.format, range(1, 30))] * 2
+    assert named in " ".join(report_of(x).notes)
+
+
+def test_one_leading_zero_is_a_slip():
+    assert row_of(["01", *map(str, range(72))] * 2)["kind"] == "number"
+    assert row_of(["02134", *map(str, range(10001, 10072))] * 2)["kind"] == "category"
+
+
+def test_bytes_are_text():
+    report = report_of([b"red", b"RED", b"?", b"blue"], [b"yes", b"yes", b"yes", b"no"])
+    assert (report.positive, report["x"].table["rows"].tolist()) == ("yes", [1, 2, 1])
+
+
+def test_many_rows_that_share_their_objects(rng):
+    cells = np.array([1, True, "a", "b", "A ", None, float("nan"), "word"], object)
+    x = cells[rng.integers(0, len(cells), 30_000)]
+    spelled = pd.Series([str(cell) for cell in x]).replace({"None": "nan"})
+    assert rows_of(x) == rows_of(spelled)

@@ -256,3 +256,11 @@ def test_an_endless_date(kind):
         duckdb.connect().sql(f"SELECT {days} AS x, i % 2 AS y FROM range(99) t(i)")
     )
     assert report["x"].table.loc["9999-12-31", "rows"] == 9
+
+
+def test_a_query_that_samples_is_refused():
+    connection = duckdb.connect()
+    connection.register("loans", pdsplit.datasets.loans(5000)[["age", "home", "default"]])
+    # Two samples can have as many events by chance, but not every one of so many passes.
+    with pytest.raises(ValueError, match="random sample"):
+        [pdsplit.report(connection.sql("FROM loans USING SAMPLE 2000")) for _ in range(5)]

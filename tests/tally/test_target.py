@@ -102,3 +102,37 @@ def test_a_placeholder_in_a_numeric_target_is_left_out(rng):
     y = np.append(rng.normal(40, 5, 500), [-999] * 20)
     report = report_of(["a"] * 520, y)
     assert (report.rows, report["x"].table["mean"].item()) == (500, pytest.approx(y[:500].mean()))
+
+
+def test_the_zeros_of_a_numeric_target_are_amounts(rng):
+    x = rng.normal(size=2000)
+    report = report_of(x, np.where(x > 0, rng.uniform(9000, 11_000, 2000), 0))
+    assert report.rows == 2000
+    assert report["x"].counts[0].sum() == (x <= 0).sum()
+
+
+@pytest.mark.parametrize(
+    ("no", "yes", "strays"),
+    [
+        (["<=50K", "<=50K."], [">50K", ">50K."], []),
+        (["F", "f"], ["M", "m"], []),
+        (["nein", "n"], ["ja", "j"], []),
+        (["No", "0.0"], ["Yes", "1.0"], []),
+        ([0], [1], [-999] * 90),
+        (["No"], ["Yes"], ["Yse"] * 2),
+    ],
+)
+def test_two_classes_survive_slips(no, yes, strays):
+    y = [*np.resize(no, 1400).tolist(), *np.resize(yes, 600).tolist(), *strays]
+    counts = report_of(["a"] * len(y), y)["x"].counts
+    assert counts.to_numpy().tolist() == [[1400, 600]]
+
+
+@pytest.mark.parametrize("y", [["NA", "EU", "APAC"] * 100, [0, 1] * 1000 + [2, 2]])
+def test_a_real_third_class_stays(y):
+    assert report_of(["a"] * len(y), y)["x"].counts.shape == (1, 3)
+
+
+def test_a_target_of_marks_and_blanks():
+    with pytest.raises(ValueError, match=r"2 blanks.*fillna"):
+        report_of([1, 2, 3, 4], ["x", None, "x", None])
