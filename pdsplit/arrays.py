@@ -14,6 +14,6 @@ Values: TypeAlias = Any
 
 
 def ratio(top: Any, bottom: Any) -> Floats:
-    """Divide non-negative amounts, where a zero `bottom` implies a zero `top` and gives 0."""
+    """Divide, where a zero `bottom` counts as 1."""
     quotient: Floats = top / (bottom + (bottom == 0))
     return quotient

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,8 +60,8 @@ class Ranking(NamedTuple):
 def rank(columns: Sequence[Column], scores: Scores, target: Target) -> Ranking:
     """A row per feature, best first."""
     scores = scores | {"q_value": chance.q_value(scores["p_value"])}
-    rows = map(_Row._make, zip(*(scores[key].tolist() for key in _Row._fields), strict=True))
-    judged = [_judge(column, row, target) for column, row in zip(columns, rows, strict=True)]
+    evidence = map(_Row._make, zip(*(scores[key].tolist() for key in _Row._fields), strict=True))
+    judged = [_judge(column, row, target) for column, row in zip(columns, evidence, strict=True)]
     tier = np.array([verdicts.TIERS[verdict] for verdict, _ in judged], float)
     # Rounded, so that the last digits of a sum cannot reorder features that are equal.
     order = np.lexsort((-scores["info_gain"].round(12), -scores["signal"].round(12), tier))
@@ -69,8 +70,10 @@ def rank(columns: Sequence[Column], scores: Scores, target: Target) -> Ranking:
     *texts, names = zip(*ranked, strict=True)
     data: dict[str, Any] = {key: scores[key][order] for key in _COLUMNS if key in scores}
     data["bins"] = np.fmax(data["bins"], 0).astype(int)
-    for key, words in zip(("verdict", "reason", "kind"), texts, strict=True):
-        data[key] = pd.array(list(words), TEXT)
+    # Converted together, since each conversion to pandas' text has a high fixed cost.
+    words, rows = pd.array(list(chain(*texts)), TEXT), len(names)
+    for place, key in enumerate(("verdict", "reason", "kind")):
+        data[key] = words[place * rows : (place + 1) * rows]
     titles = tuple(key for key in _COLUMNS if key in data)
     return Ranking([data[key] for key in titles], index_of(names, "feature"), _titles(titles))
 

@@ -39,11 +39,13 @@ _MONTHS = {
     for length in (3, 4, None)
     if name[:length] != "jui"
 }
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})\.?"
+_MONTH = r"(?P<name>[^\W\d_]{3,10})\.?"
 _DAY = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th|er|\.)?"
 _YEAR = r"(?P<year>[0-9]{4}|[0-9]{2})"
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+)?"
-_LAYOUTS = (
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_WEEKDAY = rf"(?:(?:{'|'.join(_WEEKDAYS)})[a-z]*,?\s+)?"
+_FIRST_LETTERS = {name[:3] for name in (*_MONTHS, *_WEEKDAYS)}
+_DATES = (
     rf"(?P<year>[0-9]{{4}})(?P<mark>[-/.]) ?(?P<month>[0-9]{{1,2}})(?P=mark) ?{_DAY}",
     rf"(?P<first>[0-9]{{1,2}})(?P<mark>[-/.]) ?(?P<second>[0-9]{{1,2}})(?P=mark) ?{_YEAR}",
     r"(?P<year>[0-9]{4})[年년] ?(?P<month>[0-9]{1,2})[月월](?: ?(?P<day>[0-9]{1,2})[日일])?",
@@ -54,6 +56,7 @@ _LAYOUTS = (
     rf"{_MONTH}(?:-|[ /,]+(?=[0-9]{{4}})){_YEAR}",
     rf"(?P<year>[0-9]{{4}})[- /]{_MONTH}(?:[- /]{_DAY})?",
 )
+_LAYOUTS = [re.compile(_WEEKDAY + date) for date in _DATES]
 _COLON = r"(?::|\.(?=[0-9.]+\s*[ap]m))"
 _CLOCK = (
     rf"(?P<hour>[0-9]{{1,2}}){_COLON}(?P<minute>[0-9]{{2}})"
@@ -72,11 +75,6 @@ _EPOCH, _MICROSECOND = dt.datetime(1970, 1, 1), dt.timedelta(microseconds=1)
 _MINUTE = 60_000_000
 
 
-@cache
-def _layouts() -> list[re.Pattern[str]]:
-    return [re.compile(_WEEKDAY + layout) for layout in _LAYOUTS]  # too slow to do on import
-
-
 def _split(text: str) -> tuple[str, re.Match[str] | None]:
     """A text without its time, and the time. That can come before the year."""
     if len(text) > _LONGEST or not (time := _TIME.search(text)):
@@ -87,8 +85,17 @@ def _split(text: str) -> tuple[str, re.Match[str] | None]:
 def _fields(day: str) -> dict[str, str]:
     """The named parts of a date that has no time, or none."""
     text = day.strip().lower()
-    matches = (layout.fullmatch(text) for layout in _layouts())
-    return next((match.groupdict() for match in matches if match), {})
+    for layout in _LAYOUTS:
+        if match := layout.fullmatch(text):
+            fields = match.groupdict()
+            if "name" not in fields or fields["name"] in _MONTHS:
+                return fields
+    return {}
+
+
+def may_begin_date(word: str) -> bool:
+    """Whether a word is a month or a day of the week."""
+    return word[:3].lower() in _FIRST_LETTERS
 
 
 def looks_like_date(text: str) -> bool:
@@ -183,7 +190,7 @@ def _start_of_day(text: str, day_first: bool, pivot: int) -> float:
         if month > 12 or (day_first and day <= 12):
             month, day = day, month
     else:
-        month = _MONTHS.get(fields["month"]) or int(fields["month"])
+        month = _MONTHS[fields["name"]] if "name" in fields else int(fields["month"])
         day = int(fields.get("day") or 1)
         if not fields.get("day") and not 1900 <= year < 2100:  # 1234-05 is a part number
             return math.nan

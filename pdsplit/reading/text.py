@@ -30,7 +30,8 @@ _FEW_LEVELS = 10  # so few quantities get a bin each anyway, and are clearer wit
 _FIRST_LOOK = 2 * MOST_STRAYS
 _STRAYS = Spelling("strays")
 _SHAPE = str.maketrans("12345678", "9" * 8)
-_WORTH_PARSING = re.compile(r"[09]|(?i:inf)|[^\w\s]\s*-|-\s*[^\w\s]")
+_LONG_WORD = re.compile(r"(?!(?i:infinity))[^\W\d_]{4}")  # which begins no number
+_WORTH_PARSING = re.compile(r"[-09]|(?i:inf)")
 _NUMBER, _DATE, _DURATION = "(number)", "(date)", "(duration)"  # any other kind is a unit
 
 
@@ -53,7 +54,8 @@ def _example(texts: list[str], shapes: Collection[str]) -> str:
 
 
 def _kind(shape: str) -> str | None:
-    if not _WORTH_PARSING.search(shape):
+    word = _LONG_WORD.match(shape) and not dates.may_begin_date(shape)
+    if word or not _WORTH_PARSING.search(shape):
         return None
     if not math.isnan(parse_number(shape, ".")):
         return _NUMBER

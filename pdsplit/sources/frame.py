@@ -90,10 +90,10 @@ class FrameSource(Source):
     def remarks(self, design: Design) -> list[str]:
         """Repeated names, and signs that the frame is not what it seems."""
         notes = [f"{new} is another column named {old}." for new, old in self._renamed.items()]
-        signs = [misread.shifted, misread.in_the_index]
+        signs = [misread.shifted(self.frame), misread.in_the_index(self.frame)]
         if design.weights is None and design.counts is None:
-            signs.append(misread.aggregated)
-        return notes + [note for sign in signs if (note := sign(self.frame))]
+            signs.append(misread.aggregated(self.frame, next(reversed(self._places))))
+        return notes + list(filter(None, signs))
 
     def check_shape(self) -> None:
         """Also refuse a frame with no rows."""

@@ -66,17 +66,16 @@ def shifted(frame: pd.DataFrame) -> str | None:
     )
 
 
-def aggregated(frame: pd.DataFrame) -> str | None:
-    """What `value_counts` or `groupby().size()` gives: most combinations once, and a count."""
-    name = frame.columns[-1]
-    if str(name).casefold() not in _COUNT_NAMES or not 1 < len(frame) <= _GRID_ROWS:
+def aggregated(frame: pd.DataFrame, last: Hashable) -> str | None:
+    """What `value_counts` or `groupby().size()` gives: most combinations once, then a count."""
+    if str(last).casefold() not in _COUNT_NAMES or not 1 < len(frame) <= _GRID_ROWS:
         return None
     keys = frame.iloc[:, :-1].astype(str)
     full = 4 * len(keys) >= prod(keys.nunique().tolist()) and not keys.duplicated().any()
     if not full or frame.dtypes.iloc[-1].kind not in "iu":
         return None
     return (
-        f"Each row counts once. If {name} says how many it stands for, pass counts={quoted(name)}."
+        f"Each row counts once. If {last} says how many it stands for, pass counts={quoted(last)}."
     )
 
 

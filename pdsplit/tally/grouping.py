@@ -28,7 +28,8 @@ def group_levels(
         name_of |= {key: label for key, label in known_names if key in name_of}
     ordered = [key for key in name_of if key is not None]
     if not exact:
-        ordered.sort(key=_natural if len(ordered) <= _NATURAL_ORDER else None)
+        numbered = len(ordered) <= _NATURAL_ORDER and _DIGITS.search("".join(ordered))
+        ordered.sort(key=_natural if numbered else None)
 
     slot_of = {key: slot for slot, key in enumerate([*ordered, None])}
     slots = [slot_of[key] for key in (*keys, None)]
