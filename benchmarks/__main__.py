@@ -15,6 +15,7 @@ BENCHMARKS = {
         report.tall,
         report.wide,
         report.small,
+        report.stages,
         report.kinds,
         report.options,
         report.scaling,

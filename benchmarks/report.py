@@ -11,9 +11,12 @@ import polars as pl
 import pdsplit
 from benchmarks import frames, peers
 from benchmarks.timing import best_times, compare, peak_bytes
+from pdsplit.ranking import rank
 from pdsplit.render.charts import drawing
+from pdsplit.scoring import score
 from pdsplit.sklearn import FeatureScreener, WoEEncoder
-from pdsplit.tally.recipe import METHODS
+from pdsplit.study import open_study
+from pdsplit.tally.recipe import METHODS, Recipe
 
 
 def _table(frame: pd.DataFrame, **options: object) -> pd.DataFrame:
@@ -49,41 +52,69 @@ def small() -> None:
     _beside_peers("small", frames.frame(1000, 16, 4))
 
 
+def stages() -> None:
+    """Where the small report's time goes."""
+    frame = frames.frame(1000, 16, 4)
+    report = frame.split.report("y")
+    study, columns = report._study, list(report._columns.values())
+    numbers, texts = (dict.fromkeys(frame.filter(like=each), Recipe()) for each in "nt")
+    calls = {
+        "the whole report": partial(_table, frame),
+        "the frame and the target": partial(open_study, frame, "y", {}),
+        "16 number columns": partial(study.count, numbers),
+        "4 text columns": partial(study.count, texts),
+        "scores and chance": partial(score, columns, study.target),
+        "verdicts and the table": lambda: rank(columns, report._scores, study.target).frame(),
+    }
+    compare("stages of the small report", calls, seconds=1)
+
+
 def kinds() -> None:
     """Ten columns of one kind, relative to normal floats."""
-    rng, rows = np.random.default_rng(1), 1_000_000
-    y = (rng.random(rows) < 0.2).astype(int)
-    print(f"kinds: {rows:,} rows, 10 features")
-    plain = None
-    for kind, make in frames.COLUMN_KINDS.items():
-        frame = pd.DataFrame({place: make(rng, rows) for place in range(10)}).assign(y=y)
-        taken = best_times({kind: partial(_table, frame)}, 0.7)[kind]
-        plain = plain or taken
-        print(f"  {kind:<34}{taken * 1000:>11,.1f} ms  {taken / plain:>6.1f}x")
+    rng = np.random.default_rng(1)
+    for rows in (1000, 1_000_000):
+        y = (rng.random(rows) < 0.2).astype(int)
+        calls = {
+            kind: partial(
+                _table, pd.DataFrame({at: make(rng, rows) for at in range(10)}).assign(y=y)
+            )
+            for kind, make in frames.COLUMN_KINDS.items()
+        }
+        compare(f"kinds: {rows:,} rows, 10 features", calls, seconds=0.5)
 
 
 def options() -> None:
-    """The tall frame under each option and kind of target, relative to the plain case."""
-    frame, rng = frames.frame(1_000_000, 40, 10), np.random.default_rng(2)
-    rows = len(frame)
+    """The small and the tall frame under each option and kind of target, relative to plain."""
+    _options_on(frames.frame(1000, 16, 4))
+    _options_on(frames.frame(1_000_000, 40, 10))
+
+
+def _options_on(frame: pd.DataFrame) -> None:
+    rng, rows = np.random.default_rng(2), len(frame)
     keys = pd.Series(rng.permutation(rows)).astype("str").radd("customer ")
     typed = pd.Series(rng.gamma(2, 500, rows).round(2)).astype("str").radd("$")
+    times = pd.Series(pd.to_datetime(rng.integers(0, 2000, rows), unit="D"))
+    targets = {
+        "20 classes": rng.integers(0, 20, rows),
+        "a numeric target": frame["n0"] + rng.normal(size=rows),
+        "a tenth of the target missing": frame["y"].mask(frame["n1"] > 1.28),
+    }
+    extras = {
+        "an ID": keys,
+        "amounts as text": typed,
+        "dates as text": times.dt.strftime("%d/%m/%Y"),
+    }
     calls = {
         "plain": partial(_table, frame),
         "weights": partial(_table, frame, weights=rng.lognormal(size=rows)),
         "counts": partial(_table, frame, counts=rng.integers(1, 5, rows)),
-        "20 classes": partial(_table, frame.assign(y=rng.integers(0, 20, rows))),
-        "a numeric target": partial(_table, frame.assign(y=frame["n0"] + rng.normal(size=rows))),
-        "a tenth of the target missing": partial(
-            _table, frame.assign(y=frame["y"].mask(frame["n1"] > 1.28))
-        ),
         "special values": partial(_table, frame, special=[0, -1]),
         "bins=100": partial(_table, frame, bins=100),
         **{f'method="{each}"': partial(_table, frame, method=each) for each in METHODS[1:]},
-        "plus a million-level ID": partial(_table, frame.assign(key=keys)),
-        "plus amounts as text": partial(_table, frame.assign(typed=typed)),
+        **{name: partial(_table, frame.assign(y=y)) for name, y in targets.items()},
+        **{f"plus {name}": partial(_table, frame.assign(x=x)) for name, x in extras.items()},
     }
-    compare("options: 1,000,000 rows, 50 features", calls, seconds=1)
+    compare(f"options: {rows:,} rows, {frame.shape[1] - 1} features", calls, seconds=1)
 
 
 def scaling() -> None:

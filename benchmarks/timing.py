@@ -12,7 +12,8 @@ def best_times(calls: Mapping[str, Callable[[], object]], seconds: float = 3.0) 
     for turn in range(200):
         due = [name for name in calls if turn < 3 or sum(times[name]) < seconds]
         gc.collect()
-        for name in due:
+        # Whichever goes first finds the caches emptied by the collection, so that changes too.
+        for name in due if turn % 2 else reversed(due):
             start = time.perf_counter()
             calls[name]()
             times[name].append(time.perf_counter() - start)

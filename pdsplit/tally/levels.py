@@ -23,7 +23,7 @@ _LIKE_A_NUMBER = re.compile(r"\W{0,3}[0-9]+[.,:/ -]")
 def past_the_limit(name: Hashable, levels: TooManyLevels) -> Column:
     """A column with too many levels to count."""
     filled, nulls = levels.filled.rows.tolist()
-    about = f"About {float(f'{levels.estimate:.2g}'):,.0f} levels"
+    about = f"About {min(float(f'{levels.estimate:.2g}'), filled):,.0f} levels"
     if nearly_unique(levels.estimate, filled, name):
         flaw = "identifier", f"{about} in {filled:,.0f} rows: a key or free text."
     else:
@@ -46,7 +46,7 @@ def bin_levels(
             f"{quoted(name)} holds levels, so its bins are groups of them, such as "
             f"[[{listing(sorted(levels.texts)[:2])}], ...], and not edges."
         )
-    filled = sum(levels.repeats[:-1].tolist())
+    filled = float(levels.repeats[:-1].sum())
     plain = len(levels.texts) > _CLEANED_KEYS and not (recipe.groups or recipe.special)
     if plain and role != "again" and (flaw := _key_flaw(name, levels.texts, filled)):
         # Cleaning and sorting so many keys would take seconds, and nothing is ever mapped by them.

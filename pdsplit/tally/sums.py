@@ -57,7 +57,7 @@ class Tally:
     @property
     def rows(self) -> Floats:
         """Rows by slot."""
-        rows: Floats = self.layers[0].sum(axis=-1)
+        rows: Floats = np.einsum("...c->...", self.layers[0])  # quicker than sum on a short axis
         return rows
 
     @property
@@ -196,12 +196,10 @@ class TooManyLevels:
 
     def __add__(self, other: "Levels | TooManyLevels") -> "TooManyLevels":
         if isinstance(other, Levels):
-            other = other.seen()
-            filled = other.tally.merged(np.arange(len(other.tally)) // max(len(other.texts), 1), 2)
-            filled = filled if other.texts else filled[[1, 0]]
-        else:
-            filled = other.filled
-        return TooManyLevels.of(list({*self.texts, *other.texts}), self.filled + filled)
+            seen = other.seen()
+            is_null = np.arange(len(seen.tally)) == len(seen.texts)
+            other = TooManyLevels.of(seen.texts, seen.tally.merged(is_null.astype(int), 2))
+        return TooManyLevels.of(list({*self.texts, *other.texts}), self.filled + other.filled)
 
 
 def levels_of(codes: Codes, texts: list[str], rows: Rows | Levels) -> Levels | TooManyLevels:
