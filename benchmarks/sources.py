@@ -54,10 +54,8 @@ def parquet() -> None:
                 part = frames.frame(1_000_000, 40, 10, seed)
                 part.to_parquet(folder / f"{seed:02d}.parquet")
             written = millions
-            (ours, memory), (theirs, _) = (
-                _alone("with_pdsplit", folder),
-                _alone("with_duckdb", folder),
-            )
+            ours, memory = _alone("with_pdsplit", folder)
+            theirs, _ = _alone("with_duckdb", folder)
             print(f"parquet: {millions},000,000 rows, 50 features")
             print(f"  pdsplit {ours:.1f} s in {memory:,.0f} MB")
             print(f"  DuckDB SQL {theirs:.1f} s, {theirs / ours:.1f}x")
@@ -89,8 +87,10 @@ def engines() -> None:
     import polars as pl
     import pyarrow.dataset as ds
 
+    from tests.sources.parts import local_spark
+
     frame = frames.frame(1_000_000, 40, 10)
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, local_spark(scratch) as spark:
         frame.to_parquet(path := f"{scratch}/tall.parquet", row_group_size=250_000)
         sources = {
             "pandas": frame,
@@ -101,11 +101,10 @@ def engines() -> None:
             "Arrow dataset on Parquet": ds.dataset(path),
             "Polars scan of Parquet": pl.scan_parquet(path),
             "DuckDB on Parquet": duckdb.connect().read_parquet(path),
+            "Spark on Parquet": spark.read.parquet(path),
         }
-        compare(
-            "engines: 1,000,000 rows, 50 features",
-            {name: partial(with_pdsplit, each) for name, each in sources.items()},
-        )
+        calls = {name: partial(with_pdsplit, each) for name, each in sources.items()}
+        compare("engines: 1,000,000 rows, 50 features", calls)
 
 
 if __name__ == "__main__":

@@ -7,15 +7,13 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from pdsplit.arrays import Codes, Floats, Mask, Values
+from pdsplit.arrays import Codes, Mask, Values
 from pdsplit.binning.spread import BLOCK
 from pdsplit.measures import scores
 from pdsplit.messages import quoted, told_apart, warn
 from pdsplit.reading.cells import UnreadableError, form_of, index_of
-from pdsplit.reading.points import Points, points_of
-from pdsplit.reading.scales import NumberScale, Scale
+from pdsplit.reading.later import later_points
 from pdsplit.reading.spelling import MISSING
-from pdsplit.reading.text import respelled
 from pdsplit.sources import FrameSource, is_arrow_like, source_of
 from pdsplit.sources.frame import per_column
 from pdsplit.tally.bins import Bins, Intervals
@@ -25,7 +23,6 @@ from pdsplit.tally.sums import Tally
 Output: TypeAlias = Literal["woe", "bin"]
 
 UNSEEN = "(unseen)"
-_PERCENT_GAP = 30
 _NEW_WORDS = 10  # more than this, and no number among them, is another kind of column
 
 
@@ -71,7 +68,7 @@ def slots_of(name: Hashable, bins: Bins, values: Values) -> Codes:
     """Each row's slot, or an error if the column is no longer what it was in fitting."""
     try:
         if isinstance(bins, Intervals):
-            points = _later_points(name, bins, values)
+            points = later_points(name, values, bins.scale, bool(bins.written), bins.edges)
             slots = bins.assign(points)
             changed = len(points.words) > (_NEW_WORDS if bins.written else 0)
             held = f"{bins.scale.form}s"
@@ -85,29 +82,6 @@ def slots_of(name: Hashable, bins: Bins, values: Values) -> Codes:
     except UnreadableError as error:
         raise ValueError(f"{quoted(name)} {error}. Convert it to what it was in fitting.") from None
     return slots
-
-
-def _later_points(name: Hashable, bins: Intervals, values: Values) -> Points:
-    """New rows on the fitted scale, however they are written."""
-    scale, percent = bins.scale, False
-
-    def scale_for(texts: list[str]) -> Scale:
-        nonlocal percent
-        percent = "%" in "".join(texts)
-        return respelled(name, scale, bool(bins.written), texts)
-
-    points = points_of(values, scale, scale_for)
-    if isinstance(scale, NumberScale) and percent != (scale.unit == "%"):
-        # 12% is read as 12, so beside numbers that were shares it is a hundred times too large.
-        now, then = (_typical(each) for each in (points.numbers, np.array(bins.edges)))
-        if (now / then if percent else then / now) > _PERCENT_GAP:
-            raise UnreadableError(f"seems to hold {'percents' if percent else 'shares'} now")
-    return points
-
-
-def _typical(numbers: Floats) -> float:
-    sizes = np.abs(numbers[np.isfinite(numbers) & (numbers != 0)])
-    return float(np.median(sizes)) if len(sizes) else np.nan
 
 
 def transform(data: Any, encodings: Sequence[Encoding]) -> Any:

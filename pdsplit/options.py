@@ -64,10 +64,12 @@ def recipes(
         if name not in source.dtypes:
             raise source.no_column(name)
 
-    shared = replace(base, **common, **read_bins(bins), special=as_tuple(special))
+    if "bins" in options:
+        common |= read_bins(bins) | {"named": len(names) == 1}
+    shared = replace(base, **common, special=as_tuple(special))
     if shared.method != "optimal":
         _warn_of_ignored(common, shared.method)
-    chosen = dict.fromkeys(names, replace(shared, named=True) if len(names) == 1 else shared)
+    chosen = dict.fromkeys(names, shared)
     for name in chosen.keys() & by_name["bins"]:
         chosen[name] = replace(chosen[name], **read_bins(by_name["bins"][name]), named=True)
     for name in chosen.keys() & by_name["special"]:

@@ -225,10 +225,9 @@ class Report:
         check_names(options, Binning.__annotations__)
         name = self[feature].name
         source = self._study.require_source("rebin")
-        before = self._recipes[name]
-        if bins is None and options and "method" not in options:
-            bins = before.groups or before.bins or before.edges
-        recipe = recipes(source, [name], {"bins": bins, **options}, before)
+        same_bins = bins is None and options and "method" not in options
+        changes = {**options} if same_bins else {"bins": bins, **options}
+        recipe = recipes(source, [name], changes, self._recipes[name])
         self._study.check_unchanged([self._columns[name]])
         (column,) = self._study.count(recipe)
         place = list(self._columns).index(name)

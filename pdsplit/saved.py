@@ -1,7 +1,7 @@
 """The JSON format of a saved report. `docs/format.md` describes it.
 
-Files outlive the code: a change to what is written needs a new VERSION, and a step in `parse`
-that brings the older versions up to it.
+Files outlive the code: a change to what is written needs a new VERSION, and `parse` must
+still read the older ones. Version 1 only lacks keys that have defaults.
 """
 
 import dataclasses
@@ -25,7 +25,7 @@ from pdsplit.tally.design import Design
 from pdsplit.tally.sums import Tally, layer_names
 from pdsplit.tally.target import Target
 
-FORMAT, VERSION = "pdsplit report", 1
+FORMAT, VERSION = "pdsplit report", 2
 _SCALES = {scale.form: scale for scale in (NumberScale, DateScale, DurationScale)}
 _TAGGED: dict[str, Any] = {
     "tuple": lambda items: tuple(map(_from_value, items)),
@@ -57,6 +57,8 @@ def dump(study: Study, columns: Mapping[Hashable, Column], scores: Scores) -> by
             for place, column in enumerate(columns.values())
         ],
     }
+    if study.unlabelled:
+        report["unlabelled"] = study.unlabelled
     if within := study.design.within:
         report["within"] = [
             {"name": _to_value(name), "bins": _to_bins(bins), "slot": slot}
@@ -81,7 +83,7 @@ def parse(content: bytes, path: str) -> tuple[Study, dict[Hashable, Column], Sco
             f"{path} has format version {version}, and this pdsplit reads up to {VERSION}. "
             "Upgrade pdsplit."
         )
-    if version != VERSION or whole.get("sha256") != _digest(whole.get("report")):
+    if version not in range(1, VERSION + 1) or whole.get("sha256") != _digest(whole.get("report")):
         raise ValueError(f"{damaged} Its version or checksum does not match.")
     try:
         return _from_report(whole["report"])
@@ -100,7 +102,8 @@ def _from_report(report: dict[str, Any]) -> tuple[Study, dict[Hashable, Column],
     )
     weights, counts = _from_value(report["weights"]), _from_value(report["counts"])
     design = Design(target, weights, counts, within=within)
-    study = Study(None, design, report["rows"], saved["class_sizes"], report["notes"])
+    facts = report["rows"], saved["class_sizes"], report["notes"], report.get("unlabelled", 0.0)
+    study = Study(None, design, *facts)
     scores = {
         key: np.array([_from_value(feature["scores"][key]) for feature in features], float)
         for key in features[0]["scores"]

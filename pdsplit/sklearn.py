@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -232,7 +233,7 @@ class FeatureScreener(SelectorMixin, _OnReport):  # type: ignore[misc]
         if isinstance(X, pd.DataFrame):
             return X.iloc[:, self.support_]
         if is_arrow_like(X):
-            return X.select(self._labels[self.support_].tolist())
+            return X.select(list(compress(source_of(X).dtypes, self.support_)))
         return frame.iloc[:, self.support_].to_numpy(getattr(X, "dtype", None))
 
     def _get_support_mask(self) -> Mask:

@@ -26,6 +26,7 @@ CHANGED = "The data has changed since this report was made, so run the report ag
 class Study:
     """The rows being measured. `class_sizes` are weighted, and `rows` is not.
 
+    `unlabelled` is the share of the source's rows that have no class, and so are not measured.
     `source` is None once a report has been pickled or saved. Over part of the rows, `readings`
     has each column as it was read over all of them.
     """
@@ -35,6 +36,7 @@ class Study:
     rows: int
     class_sizes: list[float]
     notes: list[str]
+    unlabelled: float = 0.0
     readings: Mapping[Hashable, Column] = field(default_factory=dict)
 
     @property
@@ -150,7 +152,7 @@ def open_study(
         raise ValueError(f"{quoted(name)} cannot be both the target and the weights or counts.")
     plan = plan_column(name, source.dtypes[name], Recipe(), "target")
     column = source.solve({name: plan}, replace(design, lenient=True))[name]
-    about_table = source.remarks(design)
+    about_table = source.remarks(name, design)
     try:
         if target is None:
             _check_default(column, one_class)
@@ -168,7 +170,8 @@ def open_study(
         remarks.append(f"is missing in {plural(by_slot[-1], 'row')}, left out")
     notes = [f"{name} {remark}." for remark in (*column.notes, *remarks)] + about_table
     rows = int(by_slot @ (class_of >= 0))
-    return Study(source, replace(design, target=chosen), rows, sizes, notes)
+    unlabelled = float(1 - rows / by_slot.sum())
+    return Study(source, replace(design, target=chosen), rows, sizes, notes, unlabelled)
 
 
 def _check_classes(target: Target, weight: float, blanks: float, one_class: bool) -> None:

@@ -13,25 +13,14 @@ import pdsplit
 
 DAYS = st.datetimes(dt.datetime(1700, 1, 1), dt.datetime(2250, 1, 1))
 SPANS = st.timedeltas(dt.timedelta(-90_000), dt.timedelta(90_000))
-TYPED = st.sampled_from(
-    [
-        "",
-        " ",
-        "?",
-        "Yes",
-        "yes ",
-        "no",
-        "1",
-        "1,5",
-        "$2",
-        "1e999",
-        "-0",
-        "007",
-        "2024-02-30",
-        "1 Jan 24",
-        "9:00:00",
-        "(missing)",
-    ]
+ODD_TEXT = (
+    "| |?|Yes|yes |no|1|1,5|$2|1e999|-0|007|2024-02-30|1 Jan 24|9:00:00|(missing)|2:30 pm|13/01/24"
+    "|12%|1.200|$ -|True|2024-03-01T10:00+01:00"
+)
+TYPED = (
+    st.sampled_from(ODD_TEXT.split("|"))
+    | st.integers(0, 99).map("{} kg".format)
+    | st.text("0129.,-/:% ", max_size=10)
 )
 CELLS = {
     "float64": st.floats(),

@@ -136,9 +136,17 @@ def test_later_text_is_on_the_clock_of_the_fitted_zone():
         ([1.5, 4000.0], ["34,5", "34,125"], [False, False]),
         (["1,5", "4.000,50"], ["$4,500"], [True]),
         (["1,5", "4.000,50"], ["4,500"], [False]),
-        (["1,5", "4.000,50"], ["4,500", "4,500.25"], [True, True]),
+        (["1,5", "4.000,50"], ["4,500", "4,500.25", "1.5", "2.25"], [True, True, False, False]),
+        (["$1,200", "$3,50", "$5.000,50"], ["$1,200"], [False]),
+        (
+            ["1,000", "2,000", "1,5 kg"],
+            ["2,000", "1,5 kg", "2,5 kg", "3,5 kg"],
+            [True, *[False] * 3],
+        ),
+        (["1,5", "4.000,50"], pd.Series([12.345, 250.0], dtype=object), [False, False]),
     ],
 )
+@pytest.mark.filterwarnings("ignore:Values that fitting never saw")
 def test_later_numbers_in_another_spelling(fitted, later, high):
     labels = report_of(fitted * 2, bins=[1000]).transform(pd.DataFrame({"x": later}), to="bin")
     assert (labels["x"] == "[1000, inf)").tolist() == high
@@ -158,3 +166,17 @@ def test_percents_and_shares_are_not_mixed_up():
 def test_flags_with_gaps_after_fitting_on_ones_and_zeros():
     labels = report_of([0, 1, 1, None]).transform(pd.DataFrame({"x": [True, None]}), to="bin")
     assert labels["x"].tolist() == ["1", "(missing)"]
+
+
+@pytest.mark.parametrize(
+    ("fitted", "edge", "later"),
+    [
+        (["1,000", "25,000", "12.50", "13.75"], 1000, ["25,000", "3,5"]),
+        (["02/11/2024", "25/03/2024"], "2024-06-01", ["02/11/2024", "01/13/2024"]),
+    ],
+)
+def test_one_odd_cell_does_not_change_how_the_others_are_read(fitted, edge, later):
+    report = report_of(fitted * 2, bins=[edge])
+    with pytest.warns(UserWarning, match="separator|another order"):
+        labels = report.transform(pd.DataFrame({"x": later}), to="bin")["x"]
+    assert labels[0] == f"[{edge}, inf)"

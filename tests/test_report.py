@@ -116,6 +116,8 @@ def test_a_column_with_no_name(name):
 def test_rebin_keeps_what_it_is_not_told():
     report = datasets.loans(2000).split.report().rebin("age", [30, 50]).rebin("age", special=[40])
     assert report["age"].table.index.tolist() == ["(-inf, 30)", "[30, 50)", "[50, inf)", "40"]
+    shared = datasets.loans(500).split.report(bins=[10, 20]).rebin("channel", special=["online"])
+    assert shared["channel"].table.index.tolist() == ["branch", "online"]
     assert len(copy.deepcopy(report).rebin("age", method="split")["age"].edges) == 1
 
 

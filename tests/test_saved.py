@@ -80,11 +80,19 @@ def test_version_1_opens_whole():
     assert labels == ["youth", "refused", "[2024-02-01, inf)", "(-inf, 3 days)"]
 
 
+def test_version_2_opens_whole():
+    """The file is the part where `site` is "a", of 48 weights of which half have no label."""
+    report = pdsplit.load(VERSION_1.with_name("version_2.json"))
+    new = pd.DataFrame({"site": list("aab"), "weight": ["3 KG", "30 kg", "1 kg"], "y": None})
+    assert report.transform(new, to="bin")["weight"].tolist()[:2] == ["(-inf, 12)", "[12, inf)"]
+    assert report.stability(new)["psi"].item() == 0  # one row in each bin, once "b" is left out
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
         (lambda text: text[: len(text) // 2], "not valid JSON"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "Upgrade pdsplit"),
+        (lambda text: text.replace('"version": 1', '"version": 3'), "Upgrade pdsplit"),
         (lambda text: text.replace('"rows": 14', '"rows": 15'), "damaged or was edited"),
         (lambda text: "[1, 2]", "not a pdsplit report"),
         (lambda text: "[" * 100_000, "not valid JSON"),

@@ -122,16 +122,20 @@ def _beside_the_report(
     for needed in (*(column.name for column in columns), *replace(design, target=None).columns):
         if needed not in other.dtypes:
             raise other.no_column(needed)
-    labelled = name in other.dtypes
-    if labelled:
-        notes += _label_notes(study, other)
-    design = replace(design, unlabelled=True) if labelled else replace(design, target=None)
+    if name in other.dtypes:
+        unlabelled = _unlabelled_share(study, other, notes)
+        design = replace(design, unlabelled=True)
+    else:
+        unlabelled, design = 1.0, replace(design, target=None)
     counted = _count(other, design, columns, None)
+    # The report holds labelled rows only. Where as many lack a label here, like goes with like.
+    like_with_like = unlabelled <= min(2 * study.unlabelled, (1 + study.unlabelled) / 2)
 
     def beside(own: Tally, theirs: Floats) -> Floats:
         both = np.zeros((len(theirs), 2, len(own) + 1, own.layers.shape[-1] + 1))
         both[:, 0, :-1, :-1] = own.layers[: len(theirs)]
         both[:, 1:, :, -theirs.shape[-1] :] = theirs
+        both[..., -1] *= not like_with_like
         return both
 
     return [
@@ -140,17 +144,18 @@ def _beside_the_report(
     ]
 
 
-def _label_notes(study: Study, other: Source) -> list[str]:
-    """What is odd about the other data's target."""
+def _unlabelled_share(study: Study, other: Source, notes: list[str]) -> float:
+    """The share of the other data's rows that have no class. What is odd goes into `notes`."""
     target, design = study.target, replace(study.design, target=None, lenient=True)
     (counted,) = count_by_period(other, design, [(target.name, target.bins)], None)
-    rows, notes = counted[0, 0, :, 0], []
+    rows, class_of = counted[0, 0, :, 0], np.array(target.class_of)
     if rows[-1]:
-        unknown = f"{rows[-1]:,.0f} rows have a {quoted(target.name)} that the report never saw"
-        notes.append(f"{unknown}. They count for the shift only.")
-    if len(set(np.array(target.class_of)[rows > 0].tolist()) - {-1}) == 1:
+        notes.append(
+            f"{rows[-1]:,.0f} rows have a {quoted(target.name)} that the report never saw."
+        )
+    if len(np.unique(class_of[(rows > 0) & (class_of >= 0)])) == 1:
         notes.append("The other data has one class, so only the shift is measured.")
-    return notes
+    return float(rows[class_of < 0].sum() / max(rows.sum(), 1))
 
 
 def _examine(

@@ -15,9 +15,8 @@ _SUBJECTS = (
     "customer|cust|client|user|member|subscriber|account|acct|patient|person|employee|student"
     "|applicant|application|borrower|loan|policy|contract|order|invoice|transaction|case|row|phone"
 )
-_SUBJECT_KEY = re.compile(
-    rf"(?:{_SUBJECTS})(?:id|key|uuid|no|nr|num|number|#)$|^id(?:{_SUBJECTS})$"
-)
+_SUBJECT_ID = re.compile(rf"(?:.* )?(?:{_SUBJECTS}) ?(?:id|key|uuid)|id (?:{_SUBJECTS})")
+_SUBJECT_NUMBER = re.compile(rf"(?:.* )?(?:{_SUBJECTS}) ?(?:no|nr|num|number|#)")  # or a count
 _MEASURE = re.compile("(?:year|age|hour|score|temperature|height|weight|size|price|amount)s?")
 
 
@@ -33,7 +32,8 @@ def nearly_unique(values: float, rows: float, name: object) -> bool:
         return False
     if values >= 1000 and values >= 0.8 * rows:
         return True
-    return _names_a_subject(name) or (values >= 0.2 * rows and _named_like_key(name))
+    subject = _SUBJECT_ID.fullmatch(" ".join(_words(name)))
+    return bool(subject) or (values >= 0.2 * rows and _named_like_key(name))
 
 
 def may_be_key(spread: Spread, name: object) -> bool:
@@ -86,11 +86,8 @@ def _words(name: object) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|#", str(name))]
 
 
-def _names_a_subject(name: object) -> bool:
-    return bool(_SUBJECT_KEY.search("".join(_words(name))))
-
-
 def _named_like_key(name: object) -> bool:
     words = _words(name) or [""]
-    plainly = words[0] == "id" or words[-1] in _KEY_ENDINGS or " ".join(words) in _KEY_NAMES
-    return plainly or _names_a_subject(name)
+    if words[0] == "id" or words[-1] in _KEY_ENDINGS or (spaced := " ".join(words)) in _KEY_NAMES:
+        return True
+    return bool(_SUBJECT_ID.fullmatch(spaced) or _SUBJECT_NUMBER.fullmatch(spaced))

@@ -54,9 +54,12 @@ def main_classes(counts: Counts) -> list[int]:
 
 
 def ranges_of_the_target(counts: Counts, signal: Floats) -> Mask:
-    """Whether the bins are a numeric target cut at other edges, which gives a staircase."""
+    """Whether the bins are a numeric target cut at other edges, which gives a staircase.
+
+    So do two or three honest groups that lie far apart, which is why it takes four.
+    """
     steps = counts.bins + counts.cells.shape[-1] - 1
-    staircase = (counts.cells > 0).sum(axis=(-2, -1)) <= steps
+    staircase = ((counts.cells > 0).sum(axis=(-2, -1)) <= steps) & (counts.bins >= 4)
     proven: Mask = staircase & (signal > 0.25) & (counts.effective.total >= _PURE_ROWS * steps)
     return proven
 

@@ -53,7 +53,8 @@ _DATES = (
     r"(?P<month>[0-9]{2})[-/](?P<year>[0-9]{4})",
     rf"{_DAY}[- /]?(?:de )?{_MONTH}[- /,]*(?:de )?{_YEAR}",
     rf"{_MONTH}[- /]+{_DAY}[- /,]+{_YEAR}",
-    rf"{_MONTH}(?:-|[ /,]+(?=[0-9]{{4}})){_YEAR}",
+    rf"{_MONTH}[- /,]+(?P<year>[0-9]{{4}})",
+    r"(?P<name>jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)-(?P<year>[0-9]{2})",
     rf"(?P<year>[0-9]{{4}})[- /]{_MONTH}(?:[- /]{_DAY})?",
 )
 _LAYOUTS = [re.compile(_WEEKDAY + date) for date in _DATES]
@@ -126,6 +127,7 @@ class Habits(NamedTuple):
     day_first: bool | None = None
     pivot: int | None = None  # if there are two-digit years
     doubtful: str | None = None
+    witnesses: int = 0  # the dates that show the order
 
 
 def date_habits(texts: Iterable[str]) -> Habits:
@@ -134,19 +136,24 @@ def date_habits(texts: Iterable[str]) -> Habits:
     pairs = {
         day: (int(at["first"]), int(at["second"])) for day, at in days.items() if "first" in at
     }
-    day_first = any(a > 12 or ("." in day and b <= 12) for day, (a, b) in pairs.items())
-    month_first = any(b > 12 for _, b in pairs.values())
-    unclear = day_first == month_first
-    doubtful = [day for day, (a, b) in pairs.items() if unclear and a != b and max(a, b) <= 12]
+    valid = {day: pair for day, pair in pairs.items() if 1 <= min(pair) <= 12 and max(pair) <= 31}
+    day_first = sum(a > 12 or ("." in day and b <= 12) for day, (a, b) in valid.items())
+    month_first = sum(b > 12 for _, b in valid.values())
+    unclear = bool(day_first) == bool(month_first)
+    doubtful = [day for day, (a, b) in valid.items() if unclear and a != b and max(a, b) <= 12]
 
     years = sorted({int(at["year"]) for at in days.values() if len(at.get("year", "")) == 2})
-    # In 24-03-15 the year may come first: then the last field runs over a month's days.
-    firsts = {a for a, _ in pairs.values()}
-    could_be_days = firsts and years and not month_first and 1 <= years[0] <= years[-1] <= 31
-    if could_be_days and (max(firsts) > 31 or len(years) > max(len(firsts), 12)):
-        doubtful, unclear = list(pairs), True
+    # In 24-03-15 or Mar-15 the last field may be the day: then it runs over a month's days.
+    firsts = {a for a, _ in pairs.values()} | {
+        int(at["day"]) for at in days.values() if at.get("day")
+    }
+    could_be_days = years and not month_first and 1 <= years[0] <= years[-1] <= 31
+    too_many = len(years) > (max(len(firsts), 12) if firsts else 25)
+    if could_be_days and (too_many or max(firsts, default=0) > 31):
+        return Habits(doubtful=min(day for day in days if days[day]))
     pivot = _pivot(years) if years else None
-    return Habits(None if unclear else day_first, pivot, min(doubtful, default=None))
+    order = None if unclear else bool(day_first)
+    return Habits(order, pivot, min(doubtful, default=None), day_first + month_first)
 
 
 def _pivot(years: list[int]) -> int:
@@ -166,7 +173,7 @@ def parse_dates(texts: list[str], day_first: bool, pivot: int) -> tuple[Floats, 
         day, time = _split(text)
         clocks[row] = start_of(day)
         if time:
-            clocks[row] += _since_midnight(time)
+            clocks[row] += _since_midnight(time) if int(time["hour"]) <= 24 else math.nan
             offsets[row] = _offset(time)
     return clocks, offsets
 

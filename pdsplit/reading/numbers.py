@@ -3,14 +3,14 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 _CODES = (
     "AED ARS AUD BRL CAD CLP CNY COP CZK DKK EGP HKD HUF IDR ILS INR JPY KES KRW MXN MYR NGN NOK "
     "NZD PHP PKR PLN RMB RON RUB SAR SEK SGD THB TRY TWD UAH VND ZAR"
 ).replace(" ", "|")
 _MONEY = (
-    rf"(?:[A-Z]{{0,2}}[$£¥฿\u20a0-\u20c0\uffe5円元원]|(?i:USD|EUR|GBP|CHF)|{_CODES}"
+    rf"(?:[A-Z]{{0,2}}[$£¥฿\u20a0-\u20c0\uffe5円元원]|(?i:USD|EUR|GBP|CHF)|(?:{_CODES})(?![0-9]+$)"
     r"|(?:Rs|Rp|Fr|kr)\.?|zł|Kč|Ft|lei|RM?(?=\s)|RM(?=.*[.,]))"
 )
 _SIGN = "[-+\u2212\u2013]"
@@ -25,6 +25,7 @@ _PLAIN = re.compile(r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|(
 _USUAL = re.compile(r"[$€£]?((?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?)%?")
 _ACCOUNTING_ZERO = re.compile(rf"{_MONEY}\s*-|-\s*{_MONEY}")
 _QUANTITY = re.compile(r"(.*[0-9])\s?((?:[^\W\d_]|[°/²³]){1,12})\.?")
+_NOT_ZERO = re.compile("[1-9]")
 _ZERO_PADDED = re.compile(r"0[0-9]+")
 _LONGEST = 64  # characters; longer text is no number, and need not be searched
 _OTHER_MARK = {".": ",", ",": "."}
@@ -76,10 +77,10 @@ def _dressed(text: str) -> re.Match[str] | None:
     return None if grade or letter else found
 
 
-def symbol_of(text: str) -> str:
-    """The currency or percent sign that a number is written with, if any."""
-    dressed = _dressed(text)
-    return (dressed and (dressed["before"] or dressed["after"])) or ""
+def symbols_of(texts: Iterable[str]) -> set[str]:
+    """The currency and percent signs that numbers have, where "" is none. Zero needs no sign."""
+    numbers = filter(None, (_dressed(text) for text in texts if _NOT_ZERO.search(text)))
+    return {number["before"] or number["after"] or "" for number in numbers}
 
 
 def split_unit(text: str) -> tuple[str, str]:
@@ -91,44 +92,47 @@ def split_unit(text: str) -> tuple[str, str]:
     if len(text) > _LONGEST or not (quantity := _QUANTITY.fullmatch(text.strip())):
         return text, ""
     unit = quantity[2].lower()
+    if len(unit) == 1 and unit not in "gmsl°" and " " not in text.strip():  # 12A is a seat
+        return text, ""
     return quantity[1], unit.removesuffix("s") if len(unit) > 2 else unit
 
 
-def decimal_mark(texts: Mapping[str, int], usual: str | None = None) -> tuple[str, list[str]]:
-    """The decimal mark of texts that each occur so often, and those that leave it in doubt.
-
-    `usual` is the mark to assume if none of them settles it.
-    """
-    votes, doubtful = dict.fromkeys(_GRAMMARS, 0), Counter[str]()
+def mark_votes(texts: Mapping[str, int]) -> tuple[Counter[str], Counter[str]]:
+    """Of texts that each occur so often: how many fit one decimal mark only, and which fit both."""
+    votes, doubtful = Counter[str](), Counter[str]()
     for text, count in texts.items():
         if ("," in text or "." in text) and (dressed := _dressed(split_unit(text)[0])):
-            fits = [mark for mark in votes if _GRAMMARS[mark].fullmatch(dressed["digits"])]
+            fits = [mark for mark in _GRAMMARS if _GRAMMARS[mark].fullmatch(dressed["digits"])]
             if len(fits) == 1:
                 votes[fits[0]] += count
             elif fits and not dressed["digits"].isdigit():
                 doubtful[text] = count
+    return votes, doubtful
+
+
+def decimal_mark(texts: Mapping[str, int]) -> tuple[str, list[str]]:
+    """The texts' decimal mark, and those of them that leave it in doubt."""
+    votes, doubtful = mark_votes(texts)
     if votes[","] > votes["."]:
         # A few decimal commas among many "1,200" may be slips of the hand.
         return ",", list(doubtful) if 2 * votes[","] < doubtful.total() else []
     if votes["."] or not doubtful:
         return ".", []
-    symbol, comma = symbol_of(example := min(doubtful)), "," in example
-    if usual and not (comma and "$" in symbol):
-        return usual, []
     # Money has no third decimal, short of a price per litre, which would be in dollars.
-    money = symbol not in ("", "%")
-    if money and comma:
-        return ".", []
-    # Three fixed decimals would have given 950.000, so beside 950 a point marks thousands.
-    hundreds = not comma and any(len(text) == 3 and text.isdigit() for text in texts)
-    return "," if hundreds or (money and "$" not in symbol) else ".", list(doubtful)
+    money = "".join(symbols_of(doubtful) - {"%"})
+    if "," in min(doubtful):
+        return ".", [] if money else list(doubtful)
+    # Whoever writes 1.200 for 1.2 also writes 950.000, so beside 950 the point marks thousands.
+    hundreds = any(len(text) == 3 and text.isdigit() for text in texts)
+    padded = any(text.endswith("0") for text in doubtful)
+    return "," if (hundreds and padded) or (money and "$" not in money) else ".", list(doubtful)
 
 
 def zero_padded(texts: Mapping[str, int]) -> bool:
     """Whether leading zeros make these codes. Beside decimals, or as a rare slip, they do not."""
     bare = {text: text.strip().strip(_WRAPPING) for text in texts}
-    padded = sum(texts[text] for text in texts if _ZERO_PADDED.fullmatch(bare[text]))
+    padded = [text for text in texts if _ZERO_PADDED.fullmatch(bare[text])]
     decimals = sum(texts[text] for text in texts if "." in text or "," in text)
-    lengths = {len(digits) for digits in bare.values() if digits.isdigit()}
-    slip = 50 * padded <= sum(texts.values()) and len(lengths) > 1 and min(lengths) <= 2
-    return padded > 0 and not slip and 2 * decimals <= sum(texts.values())
+    rare = 50 * sum(texts[text] for text in padded) <= sum(texts.values())
+    slip = rare and all(len(bare[text]) <= 2 for text in padded)
+    return not slip and 2 * decimals <= sum(texts.values())

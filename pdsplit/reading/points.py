@@ -1,14 +1,16 @@
 """Read a column on a scale, whether it is stored that way or as text."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pandas as pd
 
 from pdsplit.arrays import Codes, Floats, Values
-from pdsplit.reading.cells import UnreadableError, distinct, form_of
-from pdsplit.reading.scales import Scale
+from pdsplit.reading.cells import UnreadableError, distinct, form_of, holds_numbers
+from pdsplit.reading.scales import NumberScale, Scale
 
+_NUMBER_CELLS = {"floating", "integer", "mixed-integer-float", "decimal", "boolean"}
 _FLAGS = {"False": "0", "True": "1"}
 
 
@@ -33,9 +35,13 @@ def points_of(
     codes, texts = distinct(values)
     if texts and form not in ("text", "category"):
         raise UnreadableError(f"holds {form}s, where {scale.form}s are expected")
-    if values.dtype == object and scale.form == "number" and all(map(_FLAGS.get, texts)):
-        texts = [_FLAGS[text] for text in texts]  # flags with gaps
-    parsed = parse_texts(texts, scale_for(texts) if scale_for else scale)
+    stored = pd.api.types.infer_dtype(values) if values.dtype == object else None
+    if isinstance(scale, NumberScale) and (stored in _NUMBER_CELLS or holds_numbers(values.dtype)):
+        # These texts are Python's own, whatever the habits of the column were.
+        texts, scale = [_FLAGS.get(text, text) for text in texts], replace(scale, decimal_mark=".")
+    elif scale_for:
+        scale = scale_for(texts)
+    parsed = parse_texts(texts, scale)
     assert parsed.word is not None
     return Points(parsed.numbers[codes], parsed.words, parsed.word[codes])
 

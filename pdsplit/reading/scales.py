@@ -13,7 +13,13 @@ import pandas as pd
 
 from pdsplit.arrays import Floats, Values
 from pdsplit.binning.edges import shortest_decimal
-from pdsplit.reading.dates import USUAL_PIVOT, microseconds, parse_dates, time_of_day
+from pdsplit.reading.dates import (
+    USUAL_PIVOT,
+    looks_like_duration,
+    microseconds,
+    parse_dates,
+    time_of_day,
+)
 from pdsplit.reading.numbers import parse_number, split_unit
 
 EXACT_INTEGERS = 2**53
@@ -69,7 +75,8 @@ class Scale(ABC):
 class NumberScale(Scale):
     """Numbers. Integers too big for a float are measured from an `origin` near them.
 
-    As text they may end in a `unit`, such as "kg" or "%".
+    As text they may end in a `unit`, such as "kg". `symbols` lists the signs that they had,
+    such as "$" or "%", with spaces between.
     """
 
     form: ClassVar[str] = "number"
@@ -77,6 +84,7 @@ class NumberScale(Scale):
     origin: int = 0
     decimal_mark: str = "."
     unit: str = ""
+    symbols: str = ""
 
     @property
     def precision(self) -> type[np.floating[Any]]:
@@ -102,7 +110,7 @@ class NumberScale(Scale):
         return points - self.origin if self.origin else points
 
     def parse(self, texts: list[str]) -> Floats:
-        if self.origin or self.unit not in ("", "%"):
+        if self.origin or self.unit:
             return np.array([self.point(text) for text in texts], float)
         return np.array([parse_number(text, self.decimal_mark) for text in texts], float)
 
@@ -227,16 +235,18 @@ class DurationScale(Scale):
 
     def parse(self, texts: list[str]) -> Floats:
         points = np.array(list(map(time_of_day, texts)), float)
-        # A bare number has no unit, and pandas would take it for nanoseconds.
-        left = [at for at in np.flatnonzero(np.isnan(points)) if not _is_number(texts[at])]
-        spans = pd.to_timedelta([texts[at] for at in left], errors="coerce")
-        points[left] = microseconds(spans.to_numpy())
+        left = [at for at in np.flatnonzero(np.isnan(points)) if looks_like_duration(texts[at])]
+        points[left] = _lengths([texts[at] for at in left])
         return points
 
     def point(self, value: Any) -> float:
         if not isinstance(value, str | dt.timedelta | np.timedelta64):
             return math.nan
-        return float(self.parse([str(value)]).item())
+        # A bare number has no unit, and pandas would take it for nanoseconds.
+        if not math.isnan(parse_number(text := str(value), ".")):
+            return math.nan
+        clock = time_of_day(text)
+        return float(_lengths([text]).item()) if math.isnan(clock) else clock
 
     def value(self, point: float) -> pd.Timedelta:
         if point.is_integer():
@@ -253,8 +263,8 @@ class DurationScale(Scale):
         return text.removeprefix("0 days ")
 
 
-def _is_number(text: str) -> bool:
-    return not math.isnan(parse_number(text, "."))
+def _lengths(texts: list[str]) -> Floats:
+    return microseconds(pd.to_timedelta(texts, errors="coerce").to_numpy())
 
 
 def _round_clock(low: float, high: float, near: float) -> float:

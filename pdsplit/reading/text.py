@@ -13,10 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdsplit.messages import listing, plural, quoted, warn
+from pdsplit.messages import listing, plural, quoted
 from pdsplit.reading import dates
-from pdsplit.reading.cells import UnreadableError
-from pdsplit.reading.numbers import decimal_mark, parse_number, split_unit, symbol_of, zero_padded
+from pdsplit.reading.numbers import decimal_mark, parse_number, split_unit, symbols_of, zero_padded
 from pdsplit.reading.scales import DateScale, DurationScale, NumberScale, Scale, origin_for
 from pdsplit.reading.spelling import Spelling
 
@@ -43,11 +42,12 @@ class Reading(NamedTuple):
     plain: bool = False
 
 
-def _shapes(texts: list[str]) -> Counter[str]:
+def shapes_of(texts: list[str]) -> Counter[str]:
+    """How many of the texts have each shape."""
     return Counter("\0".join(texts).translate(_SHAPE).split("\0"))
 
 
-def _example(texts: list[str], shapes: Collection[str]) -> str:
+def example_of(texts: list[str], shapes: Collection[str]) -> str:
     """A text of one of these shapes, which does not depend on row order."""
     wanted = set(shapes)
     return min((text.strip() for text in texts if text.translate(_SHAPE) in wanted), default="")
@@ -69,9 +69,9 @@ def _kind(shape: str) -> str | None:
 
 def read_text(texts: list[str]) -> Reading:
     """How to read a column with these distinct texts."""
-    if len(texts) > _FIRST_LOOK and not any(map(_kind, _shapes(texts[:_FIRST_LOOK]))):
+    if len(texts) > _FIRST_LOOK and not any(map(_kind, shapes_of(texts[:_FIRST_LOOK]))):
         return Reading()
-    shapes = _shapes(texts)
+    shapes = shapes_of(texts)
     kinds: dict[str, Counter[str]] = defaultdict(Counter)
     for shape, count in shapes.items():
         if kind := _kind(shape):
@@ -83,16 +83,14 @@ def read_text(texts: list[str]) -> Reading:
     unit = "" if kind in (_NUMBER, _DATE, _DURATION) else kind
     readable = kinds[kind] + kinds[_NUMBER] if unit else kinds[kind]
     others = shapes - readable
-    # Spellings of one word are one stray, but a shape with digits stands for many.
-    strays = dict(zip(_STRAYS.keys(sorted(others)), map(others.get, sorted(others)), strict=True))
-    stray_count = sum(count or 0 for key, count in strays.items() if key)
+    stray_count = _count_strays(others)
     allowed = min(max(_FEW_STRAYS, len(texts) // 20), MOST_STRAYS, readable.total() - 1)
     if stray_count > allowed:
         if len(texts) < 4 * _FEW_LEVELS or 2 * sum(map(Counter.total, kinds.values())) < len(texts):
             return Reading()
-        odd = _example(texts, [shape for shape in others if _STRAYS.keys([shape])[0]])
+        odd = example_of(texts, [shape for shape in others if _STRAYS.keys([shape])[0]])
         return _levels(
-            f"has values such as {quoted(_example(texts, readable))}, and "
+            f"has values such as {quoted(example_of(texts, readable))}, and "
             f"{plural(stray_count, 'other')} written differently, such as {quoted(odd)}"
         )
     if unit and readable.total() <= _FEW_LEVELS:
@@ -100,11 +98,19 @@ def read_text(texts: list[str]) -> Reading:
     if kind in (_DATE, _DURATION):
         scale, remarks, _ = (_as_dates if kind == _DATE else _as_durations)(texts, readable)
         # Version numbers such as 1.45.10 only look like dates.
-        if scale and np.isnan(scale.parse(texts[:: len(texts) // 500 + 1])).mean() > 0.5:
+        if scale and np.isnan(scale.parse(texts[:: len(texts) // 5000 + 1])).mean() > 0.5:
             return Reading()
     else:
         scale, remarks, _ = _as_numbers(texts, readable, unit)
     return Reading(scale, remarks, scale is not None and _castable(readable, scale))
+
+
+def _count_strays(shapes: Counter[str]) -> int:
+    """Spellings of one word are one stray, but a shape with digits stands for many."""
+    most = Counter[str | None]()
+    for key, count in zip(_STRAYS.keys(shapes), shapes.values(), strict=True):
+        most[key] = max(most[key], count)
+    return most.total() - most[None]
 
 
 def _levels(why: str, cure: str = "If they are amounts or dates, convert the column") -> Reading:
@@ -122,16 +128,15 @@ def _as_numbers(texts: list[str], shapes: Counter[str], unit: str) -> Reading:
     if zero_padded(shapes):
         return Reading()
     mark, doubtful = decimal_mark(shapes)
-    remarks = [_doubt(_example(texts, doubtful), mark)] if doubtful else []
-    # Zero is the same in any unit.
-    symbols = {symbol_of(shape) for shape in shapes if "9" in shape}
+    remarks = [separator_doubt(example_of(texts, doubtful), mark)] if doubtful else []
+    symbols = symbols_of(shapes)
     if len(symbols - {""}) > 1 or {"", "%"} <= symbols:
         named = listing(sorted(symbols - {""})) + " and no sign" * ("" in symbols)
         remarks.append(
             f"has numbers with {named}, which are compared as they are written. "
             "If their units differ, convert the column"
         )
-    scale = NumberScale(decimal_mark=mark, unit=unit or "%" * ("%" in symbols))
+    scale = NumberScale(decimal_mark=mark, unit=unit, symbols=" ".join(sorted(symbols)))
     if 2 * sum(count for shape, count in shapes.items() if len(shape) > 15) > len(texts):
         points = scale.parse([text for text in texts if len(text) > 15])
         origin = origin_for(float(np.nanmin(points)), float(np.nanmax(points)))
@@ -139,7 +144,8 @@ def _as_numbers(texts: list[str], shapes: Counter[str], unit: str) -> Reading:
     return Reading(scale, tuple(remarks))
 
 
-def _doubt(example: str, mark: str) -> str:
+def separator_doubt(example: str, mark: str) -> str:
+    """The remark on a number that could be read in two ways."""
     read = parse_number(split_unit(example)[0], mark)
     return (
         f"has values such as {quoted(example)}, whose separator could mark thousands or "
@@ -149,7 +155,7 @@ def _doubt(example: str, mark: str) -> str:
 
 
 def _as_dates(texts: list[str], shapes: Counter[str]) -> Reading:
-    day_first, pivot, doubtful = _habits(texts, shapes)
+    day_first, pivot, doubtful, _ = habits_of(texts, shapes)
     if doubtful:
         return _levels(
             f"has dates such as {quoted(doubtful)}, whose order of day, month and year is unclear",
@@ -163,37 +169,17 @@ def _as_dates(texts: list[str], shapes: Counter[str]) -> Reading:
     return Reading(DateScale(zone, day_first, pivot), (century,))
 
 
-def _habits(texts: list[str], shapes: Counter[str]) -> dates.Habits:
+def habits_of(texts: list[str], shapes: Counter[str]) -> dates.Habits:
+    """The dates' habits, with no look at each one if their shapes leave nothing open."""
     return dates.date_habits(texts) if any(map(dates.needs_habits, shapes)) else dates.Habits()
 
 
 def _as_durations(texts: list[str], shapes: Counter[str]) -> Reading:
     short = [shape for shape in shapes if shape.count(":") == 1]
-    if short and any(shape.count(":") == 2 for shape in shapes):
-        example = quoted(_example(texts, short))
-        return _levels(
-            f"has times such as {example}, which could be hours or minutes",
-            "To bin them in order, write them all as hh:mm:ss",
-        )
-    return Reading(DurationScale())
-
-
-def respelled(name: object, fitted: Scale, was_text: bool, texts: list[str]) -> Scale:
-    """A fitted scale, with the habits of later text where that shows them.
-
-    Where it does not, those of the fitted text hold, if there was any.
-    """
-    shapes = _shapes(texts)
-    if isinstance(fitted, NumberScale):
-        mark, doubtful = decimal_mark(shapes, fitted.decimal_mark if was_text else None)
-        if not was_text and doubtful and "," in mark + (example := _example(texts, doubtful)):
-            warn(f"{name} {_doubt(example, mark)}.")
-        return replace(fitted, decimal_mark=mark)
-    if isinstance(fitted, DateScale):
-        day_first, _, unclear = _habits(texts, shapes)
-        if unclear and fitted.day_first is None:
-            raise UnreadableError(
-                f"has dates such as {quoted(unclear)}, whose order of day and month is unclear"
-            )
-        return fitted if day_first is None else replace(fitted, day_first=day_first)
-    return fitted
+    if not short:
+        return Reading(DurationScale())
+    such_as = f"has times such as {quoted(example_of(texts, short))}"
+    if any(shape.count(":") == 2 for shape in shapes):
+        cure = "To bin them in order, write them all as hh:mm:ss"
+        return _levels(f"{such_as}, which could be hours or minutes", cure)
+    return Reading(DurationScale(), (f"{such_as}, read as hours and minutes",))

@@ -54,6 +54,6 @@ class Source(ABC):
         if cause := misread.one_column(self.dtypes):
             raise ValueError(cause)
 
-    def remarks(self, design: Design) -> list[str]:
+    def remarks(self, target: Hashable, design: Design) -> list[str]:
         """Notes on the table as a whole."""
         return []

@@ -87,12 +87,13 @@ class FrameSource(Source):
         cause = misread.below_a_title(name, self.frame)
         return ValueError(cause) if cause else super().no_column(name)
 
-    def remarks(self, design: Design) -> list[str]:
+    def remarks(self, target: Hashable, design: Design) -> list[str]:
         """Repeated names, and signs that the frame is not what it seems."""
         notes = [f"{new} is another column named {old}." for new, old in self._renamed.items()]
         signs = [misread.shifted(self.frame), misread.in_the_index(self.frame)]
-        if design.weights is None and design.counts is None:
-            signs.append(misread.aggregated(self.frame, next(reversed(self._places))))
+        last = next(reversed(self._places))
+        if design.weights is None and design.counts is None and last not in {target}:
+            signs.append(misread.aggregated(self.frame, last))
         return notes + list(filter(None, signs))
 
     def check_shape(self) -> None:

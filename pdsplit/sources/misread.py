@@ -10,7 +10,7 @@ from pdsplit.messages import listing, quoted
 _SEPARATORS = ";\t|,"
 _TITLE_ROWS = 10
 _COUNT_NAMES = {"count", "counts", "size", "n", "freq", "frequency", "0"}
-_GRID_ROWS = 10_000
+_GRID_CELLS = 10_000
 
 
 def one_column(names: Collection[Hashable]) -> str | None:
@@ -68,11 +68,12 @@ def shifted(frame: pd.DataFrame) -> str | None:
 
 def aggregated(frame: pd.DataFrame, last: Hashable) -> str | None:
     """What `value_counts` or `groupby().size()` gives: most combinations once, then a count."""
-    if str(last).casefold() not in _COUNT_NAMES or not 1 < len(frame) <= _GRID_ROWS:
+    if str(last).casefold() not in _COUNT_NAMES or frame.size > _GRID_CELLS:
         return None
-    keys = frame.iloc[:, :-1].astype(str)
-    full = 4 * len(keys) >= prod(keys.nunique().tolist()) and not keys.duplicated().any()
-    if not full or frame.dtypes.iloc[-1].kind not in "iu":
+    keys = frame.iloc[:, :-1].map(repr)
+    levels = keys.nunique().tolist()
+    full = max(levels, default=0) < len(keys) and 4 * len(keys) >= prod(levels)
+    if not full or frame.dtypes.iloc[-1].kind not in "iu" or keys.duplicated().any():
         return None
     return (
         f"Each row counts once. If {last} says how many it stands for, pass counts={quoted(last)}."

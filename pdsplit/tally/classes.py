@@ -20,13 +20,14 @@ MOST_CLASSES = 1000
 _YES = {"yes", "y", "true", "t", "1", "1.0", "ja", "j", "wahr", "oui", "vrai", "si", "sí", "sim"}
 _NO = {"no", "n", "false", "f", "0", "0.0", "nein", "nee", "falsch", "non", "faux", "não"}
 _EVENTS = {
-    *(word for word in _YES if word.isalpha()),
+    *("true", "t", "yes", "y", "ja", "oui", "si", "sí"),
     *("positive", "pos", "event", "bad", "default", "defaulted", "delinquent", "charged off"),
     *("churn", "churned", "fraud", "spam"),
 }
 _NON_EVENTS = {"false", "no", "negative", "neg"}
 _SLIPPED_CLASSES = 12  # two classes in more spellings than this are not looked for
-_RARE, _TYPO = 1 / 30, 1 / 500  # of all rows
+_RARE = 1 / 30  # of all rows
+_TYPOS = 5  # rows at most, and one in 500
 _CLEAR_CLASS = 20  # rows, beside which a lone row is a stray and not a third class
 
 # The slots of each class, its usual spelling first.
@@ -107,6 +108,8 @@ def _two_in_disguise(
     for word, group in by_word.items():
         if not (flag and word in _YES | _NO):
             count = sum(rows[slot] for slot in group)
+            if len(word) <= 2 and max(rows[slot] for slot in group) < 0.75 * count:
+                return None  # codes such as A and a, neither of them a slip
             (strays if _is_stray(word, count, sum(rows), flag) else groups).append(group)
     smallest = min((sum(rows[slot] for slot in group) for group in groups), default=0)
     if len(groups) != 2 or len(strays) > 3 or (strays and smallest < _CLEAR_CLASS):
@@ -128,8 +131,9 @@ def _is_stray(word: str, rows: float, all_rows: float, beside_flag: bool) -> boo
     """Whether a value is a lone row such as a total, a repeated header, a gap or a typo."""
     blank, number = word in NUMBER_BLANKS - {"none"}, parse_number(word, ".")
     if beside_flag:
-        typo = math.isnan(number) and rows <= _TYPO * all_rows
-        if blank or typo or (abs(number) > 9 and is_customary_code(number)):
+        typo = math.isnan(number) and rows <= min(_TYPOS, all_rows / 500)
+        code = abs(number) > 9 and is_customary_code(number) and rows <= all_rows / 10
+        if blank or typo or code:
             return True
     return rows == 1 or (blank and rows <= _RARE * all_rows)
 
@@ -177,8 +181,9 @@ def _find_class(positive: Any, classes: list[Any], labels: list[str], name: str)
 def _likely_event(classes: list[Any], sizes: list[float]) -> tuple[int, str | None]:
     """The event among two classes, and the reason if it is not plain from its name."""
     words = [str(value).strip().casefold() for value in classes]
-    if set(words) in ({"0", "1"}, {"-1", "1"}):
-        return words.index("1"), None
+    for event in (0, 1):
+        if words[event] in _YES and words[1 - event] in {*_NO, "-1"}:
+            return event, None
     yes, no = [word in _EVENTS for word in words], [word in _NON_EVENTS for word in words]
     if yes[0] != yes[1]:
         return yes.index(True), None

@@ -60,7 +60,7 @@ def bin_levels(
     if role != "again" and (flaw := _key_flaw(name, bins.names, filled)):
         column.flaw = flaw
     elif len(bins.slots) > len(bins.names) or spelling.rule == "codes":
-        column.notes += _spelling_notes(bins)
+        column.notes += _spelling_notes(bins, role)
     if recipe.groups or recipe.special:
         each_level = column.require_bins()
         groups, apart = _given_groups(name, bins, recipe, known or bins)
@@ -81,7 +81,7 @@ def _key_flaw(name: Hashable, names: list[str], filled: float) -> tuple[str, str
     return "identifier", reason
 
 
-def _spelling_notes(bins: Groups) -> list[str]:
+def _spelling_notes(bins: Groups, role: Role) -> list[str]:
     notes = []
     others = {text: slot for text, slot in bins.slots.items() if text != bins.labels[slot]}
     if blanks := [text for text, slot in others.items() if slot == bins.missing]:
@@ -89,7 +89,7 @@ def _spelling_notes(bins: Groups) -> list[str]:
     if folded := [text for text, slot in others.items() if slot < bins.missing]:
         example = f"{quoted(folded[0])} counts as {quoted(bins.labels[others[folded[0]]])}"
         notes.append(f"has spellings that differ only in case or spacing: {example}")
-    codes = bins.names if bins.spelling.rule == "codes" else ()
+    codes = bins.names if bins.spelling.rule == "codes" and role != "target" else ()
     if twin := next(
         (code for code in codes if code.upper() != code and code.upper() in bins.slots), None
     ):

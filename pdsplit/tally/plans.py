@@ -104,7 +104,7 @@ def _plan_written_numbers(name: Hashable, scale: Scale, recipe: Recipe, role: Ro
     column = yield from plan_ordered(name, scale, recipe, words=words, role=role)
 
     note = f"is text that holds {scale.form}s"
-    if isinstance(scale, NumberScale) and scale.unit not in ("", "%"):
+    if isinstance(scale, NumberScale) and scale.unit:
         note += f" with the unit {quoted(scale.unit)}"
     if blanks := column.require_bins().tally.rows[-1]:
         note += f"; {plural(blanks, 'blank')} {'is' if blanks == 1 else 'are'} missing"

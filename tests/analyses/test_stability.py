@@ -124,6 +124,7 @@ def test_rows_without_a_label_count_for_the_shift(rng):
     report = frame.split.report("y", features="x")
     unlabelled = report.stability(recent.drop(columns="y"))["psi"].item()
     assert report.stability(recent)["psi"].item() == pytest.approx(unlabelled)
+    assert recent.split.report("y", features="x").stability(recent)["psi"].item() == 0
 
 
 def test_a_saved_part_keeps_its_filter(tmp_path):

@@ -109,6 +109,8 @@ def test_bands_of_a_numeric_target_are_a_leak(rng):
     y = rng.lognormal(size=2000)
     assert row_of(pd.qcut(y, 4), y)["verdict"] == "suspect"
     assert row_of(pd.qcut(np.log(y) + rng.normal(0, 0.3, 2000), 4), y)["verdict"] == "keep"
+    business = rng.random(2000) < 0.5
+    assert row_of(business, rng.normal(400 + 1600 * business, 80))["verdict"] == "keep"
 
 
 @pytest.mark.parametrize("options", [{"bins": [30]}, {"bins": 2}, {"method": "width", "bins": 3}])
@@ -131,6 +133,8 @@ def test_fitted_groups_passed_back_are_still_noise(rng):
         ("customer_id", np.arange(3000) // 12, True),
         ("CUSTOMERID", np.arange(3000) * 7919 + 10**7, True),
         ("Order #", np.arange(3000) * 7919, True),
+        ("disorder_id", np.arange(3000) // 12, False),
+        ("order_number", np.arange(3000) // 12, False),
         ("store_id", np.arange(3000) // 12, False),
         ("platelet_number", np.arange(3000) * 7919 % 10**6, False),
         ("year", np.arange(1960, 2024), False),

@@ -1,3 +1,4 @@
+import datetime as dt
 from decimal import Decimal
 
 import numpy as np
@@ -7,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pdsplit.reading.numbers import parse_number
+from pdsplit.reading.scales import DateScale, DurationScale
 from tests.helpers import assert_same_report, report_of, row_of, rows_of
 
 
@@ -79,6 +81,9 @@ def test_a_stray_word_has_its_own_bin():
         ["01", "1", "20", "300"],
         ["1.2.3", "1.45.10", "2.40.11", "3.50.12"],
         ["1_0", "2_0", "3_0", "4"],
+        ["GEN-01", "GEN-02", "SET-01", "OUT-13"],
+        ["PHP101", "ARS101", "SAR300", "PHP102"],
+        ["0", "02134", "01002", "10001"],
     ],
 )
 def test_codes_stay_text(x):
@@ -89,6 +94,7 @@ def test_an_ambiguous_separator_is_named():
     assert '"1,200"' in report_of(["1,200", "3,400", "950", "12"]).notes[1]
     assert list(rows_of(["€1.200", "€950", "€12.500", "€5"])) == ["5", "950", "1200", "12500"]
     assert list(rows_of(["1.200", "950", "12.500"])) == ["950", "1200", "12500"]
+    assert list(rows_of(["100", "100.125", "101.375"])) == ["100", "100.125", "101.375"]
     assert list(rows_of(["1.200", "2", "12.500"])) == ["1.2", "2", "12.5"]
     assert list(rows_of(["1,200", "3,5"])) == ["1.2", "3.5"]
 
@@ -234,6 +240,17 @@ def test_one_leading_zero_is_a_slip():
     assert row_of(["02134", *map(str, range(10001, 10072))] * 2)["kind"] == "category"
 
 
+def test_a_letter_after_a_number_is_no_unit():
+    assert (
+        row_of([f"{route}{kind}" for route in range(1, 15) for kind in ("", "X")] * 2)["bins"] == 28
+    )
+
+
+def test_days_without_a_year_are_not_guessed():
+    days = pd.date_range("2023", periods=365).strftime("%b-%d").tolist()
+    assert "unclear" in report_of(days * 2).notes[0]
+
+
 def test_bytes_are_text():
     report = report_of([b"red", b"RED", b"?", b"blue"], [b"yes", b"yes", b"yes", b"no"])
     assert (report.positive, report["x"].table["rows"].tolist()) == ("yes", [1, 2, 1])
@@ -244,3 +261,20 @@ def test_many_rows_that_share_their_objects(rng):
     x = cells[rng.integers(0, len(cells), 30_000)]
     spelled = pd.Series([str(cell) for cell in x]).replace({"None": "nan"})
     assert rows_of(x) == rows_of(spelled)
+
+
+@given(
+    st.datetimes(dt.datetime(1900, 1, 1), dt.datetime(2099, 1, 1)),
+    st.sampled_from(["%Y-%m-%d", "%d/%m/%Y", "%d.%m.%Y", "%b %d, %Y", "%d%b%Y", "%a, %d %B %Y"]),
+    st.sampled_from(["", " %H:%M", "T%H:%M:%S.%f", ", %I:%M:%S %p"]),
+)
+def test_a_printed_date_reads_as_strptime_reads_it(moment, day, time):
+    text = moment.strftime(day + time)
+    scale = DateScale(day_first=True)
+    assert scale.value(scale.point(text)) == dt.datetime.strptime(text, day + time)
+
+
+@given(st.text("0129-/.:+, TZapmMarGT年月", max_size=24) | st.text())
+def test_any_text_is_a_date_or_nan(text):
+    assert isinstance(DateScale("UTC").point(text), float)
+    assert DurationScale().parse([text]).shape == (1,)

@@ -1,5 +1,7 @@
 """A table in parts that differ in every way that a source must not notice."""
 
+import os
+import sys
 from decimal import Decimal
 
 import numpy as np
@@ -60,3 +62,18 @@ def assert_same(report, expected):
             each.rebin("grade", [["a"], ["b"], ["B"]]) for each in (report, expected)
         )
     assert_same_report(report, expected)
+
+
+def local_spark(warehouse):
+    """A session on two local cores, in a zone that is not a whole hour from UTC."""
+    from pyspark.sql import SparkSession
+
+    os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
+    settings = {
+        "spark.driver.host": "127.0.0.1",
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.sql.session.timeZone": "Asia/Kolkata",
+        "spark.sql.warehouse.dir": str(warehouse),
+    }
+    return SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()

@@ -2,18 +2,16 @@
 
 import os
 import shutil
-import sys
 from functools import partial
 
 import dask.dataframe as dd
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
-from pyspark.sql import SparkSession
 
 import pdsplit
 from tests.helpers import assert_same_report
-from tests.sources.parts import OPTIONS, assert_same
+from tests.sources.parts import OPTIONS, assert_same, local_spark
 
 
 @pytest.fixture(scope="module")
@@ -66,14 +64,7 @@ def test_a_worker_stopped_midway_changes_nothing(client, frame, tmp_path):
 @pytest.fixture(scope="module")
 def spark(require, tmp_path_factory):
     require(shutil.which("java"), "Spark needs Java, and none is on PATH")
-    os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
-    settings = {
-        "spark.driver.host": "127.0.0.1",
-        "spark.ui.enabled": "false",
-        "spark.sql.session.timeZone": "Asia/Kolkata",
-        "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
-    }
-    with SparkSession.builder.master("local[2]").config(map=settings).getOrCreate() as session:
+    with local_spark(tmp_path_factory.mktemp("warehouse")) as session:
         yield session
 
 

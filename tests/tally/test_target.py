@@ -17,6 +17,8 @@ from tests.helpers import assert_same_report, report_of
         (["cat", "dog", "dog", "dog"], "cat"),
         (["b", "b", "a", "a"], "b"),
         ([1, 2, 2, 2], 1),
+        (["J", "J", "J", "N"], "J"),
+        (["J", "J", "J", "K"], "K"),
         (pd.Categorical([7, 7, 9, 7]), 9),
         (["1", "0", "1 ", "1"], 1),
     ],
@@ -115,7 +117,7 @@ def test_the_zeros_of_a_numeric_target_are_amounts(rng):
     ("no", "yes", "strays"),
     [
         (["<=50K", "<=50K."], [">50K", ">50K."], []),
-        (["F", "f"], ["M", "m"], []),
+        ([*"FFFFf"], [*"MMMMm"], []),
         (["nein", "n"], ["ja", "j"], []),
         (["No", "0.0"], ["Yes", "1.0"], []),
         ([0], [1], [-999] * 90),
@@ -128,7 +130,16 @@ def test_two_classes_survive_slips(no, yes, strays):
     assert counts.to_numpy().tolist() == [[1400, 600]]
 
 
-@pytest.mark.parametrize("y", [["NA", "EU", "APAC"] * 100, [0, 1] * 1000 + [2, 2]])
+@pytest.mark.parametrize(
+    "y",
+    [
+        ["NA", "EU", "APAC"] * 100,
+        ["A", "a", "B"] * 100,
+        [0, 1, 99] * 100,
+        [0, 1] * 1000 + [2, 2],
+        ["yes", "no"] * 10_000 + ["maybe"] * 30,
+    ],
+)
 def test_a_real_third_class_stays(y):
     assert report_of(["a"] * len(y), y)["x"].counts.shape == (1, 3)
 
