@@ -122,20 +122,18 @@ def _beside_the_report(
     for needed in (*(column.name for column in columns), *replace(design, target=None).columns):
         if needed not in other.dtypes:
             raise other.no_column(needed)
-    if name in other.dtypes:
-        unlabelled = _unlabelled_share(study, other, notes)
-        design = replace(design, unlabelled=True)
+    if name not in other.dtypes:
+        design, classes = replace(design, target=None), slice(-1, None)
+    elif _more_unlabelled(study, other, notes):
+        design, classes = replace(design, unlabelled=True), slice(None)
     else:
-        unlabelled, design = 1.0, replace(design, target=None)
+        classes = slice(-1)
     counted = _count(other, design, columns, None)
-    # The report holds labelled rows only. Where as many lack a label here, like goes with like.
-    like_with_like = unlabelled <= min(2 * study.unlabelled, (1 + study.unlabelled) / 2)
 
     def beside(own: Tally, theirs: Floats) -> Floats:
         both = np.zeros((len(theirs), 2, len(own) + 1, own.layers.shape[-1] + 1))
         both[:, 0, :-1, :-1] = own.layers[: len(theirs)]
-        both[:, 1:, :, -theirs.shape[-1] :] = theirs
-        both[..., -1] *= not like_with_like
+        both[:, 1:, :, classes] = theirs
         return both
 
     return [
@@ -144,8 +142,11 @@ def _beside_the_report(
     ]
 
 
-def _unlabelled_share(study: Study, other: Source, notes: list[str]) -> float:
-    """The share of the other data's rows that have no class. What is odd goes into `notes`."""
+def _more_unlabelled(study: Study, other: Source, notes: list[str]) -> bool:
+    """Whether clearly more of the other rows lack a class. What is odd goes into `notes`.
+
+    The report holds labelled rows only. So where about as many lack one, like goes with like.
+    """
     target, design = study.target, replace(study.design, target=None, lenient=True)
     (counted,) = count_by_period(other, design, [(target.name, target.bins)], None)
     rows, class_of = counted[0, 0, :, 0], np.array(target.class_of)
@@ -155,7 +156,8 @@ def _unlabelled_share(study: Study, other: Source, notes: list[str]) -> float:
         )
     if len(np.unique(class_of[(rows > 0) & (class_of >= 0)])) == 1:
         notes.append("The other data has one class, so only the shift is measured.")
-    return float(rows[class_of < 0].sum() / max(rows.sum(), 1))
+    usual = min(2 * study.unlabelled, (1 + study.unlabelled) / 2)
+    return bool(rows[class_of < 0].sum() > usual * rows.sum())
 
 
 def _examine(

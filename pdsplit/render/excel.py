@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from pdsplit.results import Report
 
 SHEET_ROWS = 1_048_576
+_HEADING = {"bold": True, "bottom": 1, "bg_color": "#eef3f8"}
 _NUMBER_FORMATS = {
     **dict.fromkeys(("rows", "bins", "events", "weight"), "#,##0"),
     **dict.fromkeys(("share", "missing", "rate", "rate_low", "rate_high"), "0.0%"),
@@ -51,34 +52,43 @@ def workbook(report: "Report") -> bytes:
 
 
 def _sheet(
-    book: Any, name: str, header: Sequence[Any], rows: Iterable[Sequence[Any]], widest: int = 70
+    book: Any, name: str, header: Sequence[Any], rows: Iterable[Sequence[Any]], widest: int = 90
 ) -> Any:
     sheet = book.add_worksheet(name)
-    bold = book.add_format({"bold": True, "bottom": 1, "bg_color": "#eef3f8"})
+    words = book.add_format({"indent": 1})
     formats = (_NUMBER_FORMATS.get(title, "General") for title in header)
     styles = [book.add_format({"num_format": each}) for each in formats]
-    widths = [max(text.width(str(title)) + 3, 10) for title in header]
-    for place, title in enumerate(header):
-        sheet.write_string(0, place, str(title), bold)
-    line = 0
+    widths = [max(text.width(str(title)) + 4, 10) for title in header]
+    line, sides = 0, ["right"] * len(header)
     for line, row in enumerate(rows, 1):
         for place, cell in enumerate(row):
             if isinstance(cell, str):
-                sheet.write_string(line, place, cell)
-                widths[place] = max(widths[place], text.width(cell) + 1)
+                sheet.write_string(line, place, cell, words)
+                sides[place] = "left"
+                widths[place] = max(widths[place], text.width(cell) + 3)
             elif math.isfinite(cell):
                 sheet.write(line, place, cell, styles[place])
-    for place, width in enumerate(widths):
-        sheet.set_column(place, place, min(width, widest))
+    for place, (title, side) in enumerate(zip(header, sides, strict=True)):
+        heading = {
+            **_HEADING,
+            "align": side,
+            "indent": 1 if side == "left" else 2,
+        }  # for the filter
+        sheet.write_string(0, place, str(title), book.add_format(heading))
+        sheet.set_column(place, place, min(widths[place], widest))
     sheet.freeze_panes(1, 1)
     sheet.autofilter(0, 0, line, len(header) - 1)
     return sheet
 
 
 def _colour_ranking(book: Any, sheet: Any, length: int) -> None:
-    sheet.conditional_format(1, 2, length, 2, {"type": "data_bar", "bar_color": BLUE})
+    bars = {"type": "data_bar", "bar_color": _pale(BLUE), "bar_solid": True}
+    sheet.conditional_format(1, 2, length, 2, bars)
     for verdict, colour in VERDICT_COLOURS.items():
-        pale = "".join(f"{(part + 3 * 255) // 4:02x}" for part in bytes.fromhex(colour[1:]))
         rule = {"type": "cell", "criteria": "==", "value": f'"{verdict}"'}
-        fill = book.add_format({"bg_color": f"#{pale}"})
+        fill = book.add_format({"bg_color": _pale(colour)})
         sheet.conditional_format(1, 1, length, 1, rule | {"format": fill})
+
+
+def _pale(colour: str) -> str:
+    return "#" + bytes((part + 3 * 255) // 4 for part in bytes.fromhex(colour[1:])).hex()

@@ -17,7 +17,7 @@ from pdsplit.tally.recipe import Recipe
 from pdsplit.tally.sums import MOST_CELLS, MOST_LEVELS, Levels, TooManyLevels
 
 _CLEANED_KEYS = 50_000
-_LIKE_A_NUMBER = re.compile(r"\W{0,3}[0-9]+[.,:/ -]")
+_LIKE_A_NUMBER = re.compile(r"\W{0,3}[0-9]+(?:[.,:/-][0-9]| )")
 
 
 def past_the_limit(name: Hashable, levels: TooManyLevels) -> Column:
