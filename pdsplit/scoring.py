@@ -41,10 +41,9 @@ def score(columns: Sequence[Column], target: Target) -> Scores:
     blind = {place: column.blind for place, column in enumerate(columns) if column.blind}
     for places, binned, counts in _stacks(shown):
         found = {measure.__name__: measure(counts) for measure in measures} | _shape(counts, binned)
-        fill(
-            places,
-            found if blind.keys() >= set(places) else found | _evidence(counts, binned, target),
-        )
+        if not blind.keys() >= set(places):
+            found |= _evidence(counts, binned, target)
+        fill(places, found)
     # Fitted bins flatter noise, so the evidence for those is that of the default bins.
     for places, binned, counts in _stacks(blind):
         fill(places, _evidence(counts, binned, target))

@@ -1,6 +1,7 @@
 """`transform` as a SELECT. sqlglot does all the quoting, and most of the dialects."""
 
 import math
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from functools import reduce
@@ -165,6 +166,9 @@ class _Column:
             cell, unreadable = self._cast(scale)
             slots = {text: slot + bins.first_word for text, slot in bins.words.slots.items()}
             slots = {text: slot for text, slot in slots.items() if slot < bins.missing}
+            # Such as 0000-00-00, which has the form of a date and would stop the cast.
+            if odd := [_text(text) for text in slots if re.fullmatch(CASTABLE[scale.form], text)]:
+                unreadable = exp.or_(unreadable, self._trimmed().isin(*odd))
             words = [(unreadable, self._spellings(slots, True, self._output(self.missing + 1)))]
         specials = [
             (_equals(cell, scale, point, self.dialect), self._output(slot))

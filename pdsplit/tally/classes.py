@@ -1,37 +1,25 @@
 """Choose a target's classes and its event from its counted column, once for each report."""
 
 import math
-from collections import defaultdict
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
-from pdsplit.binning.placeholders import is_customary_code
-from pdsplit.messages import UnknownName, listing, plural, quoted
+from pdsplit.messages import UnknownName, listing, quoted
 from pdsplit.reading.cells import as_text, category_names, form_of, holds_numbers
-from pdsplit.reading.numbers import parse_number
 from pdsplit.reading.scales import NumberScale
-from pdsplit.reading.spelling import NUMBER_BLANKS
 from pdsplit.tally.bins import Bins, Intervals
-from pdsplit.tally.column import Binned, Column
+from pdsplit.tally.column import Column
+from pdsplit.tally.slips import NO, YES, Classes, two_in_disguise
 from pdsplit.tally.target import Target
 
 MOST_CLASSES = 1000
-_YES = {"yes", "y", "true", "t", "1", "1.0", "ja", "j", "wahr", "oui", "vrai", "si", "sí", "sim"}
-_NO = {"no", "n", "false", "f", "0", "0.0", "nein", "nee", "falsch", "non", "faux", "não"}
 _EVENTS = {
     *("true", "t", "yes", "y", "ja", "oui", "si", "sí"),
     *("positive", "pos", "event", "bad", "default", "defaulted", "delinquent", "charged off"),
     *("churn", "churned", "fraud", "spam"),
 }
 _NON_EVENTS = {"false", "no", "negative", "neg"}
-_SLIPPED_CLASSES = 12  # two classes in more spellings than this are not looked for
-_RARE = 1 / 30  # of all rows
-_TYPOS = 5  # rows at most, and one in 500
-_CLEAR_CLASS = 20  # rows, beside which a lone row is a stray and not a third class
-
-# The slots of each class, its usual spelling first.
-_Classes: TypeAlias = list[list[int]]
 
 
 def choose_target(column: Column, dtype: Any, positive: Any) -> tuple[Target, list[str]]:
@@ -51,8 +39,8 @@ def choose_target(column: Column, dtype: Any, positive: Any) -> tuple[Target, li
     groups, notes = [[slot] for slot in slots], list[str]()
     if isinstance(bins, Intervals) and ranges:
         groups, notes = _ranges(bins, slots)
-    elif 2 < len(slots) <= _SLIPPED_CLASSES and form_of(dtype) != "category":
-        groups, notes = _two_in_disguise(column, slots, positive) or (groups, notes)
+    elif len(slots) > 2 and form_of(dtype) != "category":
+        groups, notes = two_in_disguise(column, slots, positive) or (groups, notes)
     if not groups:
         raise ValueError(
             f"The target {name} has no values: every row is missing or has a weight of zero."
@@ -67,10 +55,8 @@ def choose_target(column: Column, dtype: Any, positive: Any) -> tuple[Target, li
         event = _find_class(positive, classes, [bins.label(group[0]) for group in groups], name)
     elif len(classes) == 2:
         event, why = _likely_event(classes, [sum(weights[at] for at in each) for each in groups])
-        if why:
-            notes.append(
-                f"has {quoted(classes[event])} as its event, {why}; positive= changes that"
-            )
+        chosen = f"has {quoted(classes[event])} as its event, {why}; positive= changes that"
+        notes += [chosen] if why else []
     elif len(classes) > 2 and not ranges:
         notes.append(f"has the classes {listing(classes, 5)}; for IV and lift, pass positive=")
     if event is not None and len(classes) > 1:
@@ -80,66 +66,13 @@ def choose_target(column: Column, dtype: Any, positive: Any) -> tuple[Target, li
     return Target(column.name, bins, class_of, classes, ranges and column.kind == "number"), notes
 
 
-def _ranges(bins: Intervals, slots: list[int]) -> tuple[_Classes, list[str]]:
+def _ranges(bins: Intervals, slots: list[int]) -> tuple[Classes, list[str]]:
     """An amount's classes. Its placeholders and stray words are no amounts."""
     groups = [[slot] for slot in slots if slot < bins.regular]
     notes = [f"is cut at its quantiles into {len(groups)} classes"]
     if words := [bins.label(slot) for slot in slots if slot >= bins.first_word]:
         notes.append(f"is no number in the rows with {listing(words, 4)}, which are left out")
     return groups, notes
-
-
-def _two_in_disguise(
-    column: Column, slots: list[int], positive: Any
-) -> tuple[_Classes, list[str]] | None:
-    """The two classes that a target has once its slips are seen through, if it has two."""
-    binned = column.require_bins()
-    rows, label = binned.tally.rows.tolist(), binned.bins.label
-    by_word = defaultdict(list)
-    for slot in slots:
-        header = label(slot) == str(column.name).strip() and rows[slot] <= _RARE * sum(rows)
-        word = label(slot).casefold().removesuffix(".")
-        by_word["" if header else word].append(slot)  # a repeated header is as good as a blank
-    no, yes = (
-        [at for word in side & by_word.keys() for at in by_word[word]] for side in (_NO, _YES)
-    )
-    groups = [no, yes] if (flag := bool(no and yes)) else []
-    strays: _Classes = []
-    for word, group in by_word.items():
-        if not (flag and word in _YES | _NO):
-            count = sum(rows[slot] for slot in group)
-            if len(word) <= 2 and max(rows[slot] for slot in group) < 0.75 * count:
-                return None  # codes such as A and a, neither of them a slip
-            (strays if _is_stray(word, count, sum(rows), flag) else groups).append(group)
-    smallest = min((sum(rows[slot] for slot in group) for group in groups), default=0)
-    if len(groups) != 2 or len(strays) > 3 or (strays and smallest < _CLEAR_CLASS):
-        return None
-    groups = [sorted(group, key=lambda slot: (-rows[slot], slot)) for group in groups]
-    groups = groups if flag else sorted(groups)
-    asked = as_text(positive).strip().casefold() if pd.api.types.is_scalar(positive) else None
-    if positive is not None and asked not in [label(group[0]).casefold() for group in groups]:
-        return None  # an event that was asked for by name is no slip
-
-    notes = [f"has {_labels(binned, sorted(each))} as one class" for each in groups if each[1:]]
-    if left_out := sorted(slot for group in strays for slot in group):
-        count = plural(sum(rows[slot] for slot in left_out), "row")
-        notes.append(f"has {_labels(binned, left_out)} in {count}, left out as no class")
-    return groups, notes
-
-
-def _is_stray(word: str, rows: float, all_rows: float, beside_flag: bool) -> bool:
-    """Whether a value is a lone row such as a total, a repeated header, a gap or a typo."""
-    blank, number = word in NUMBER_BLANKS - {"none"}, parse_number(word, ".")
-    if beside_flag:
-        typo = math.isnan(number) and rows <= min(_TYPOS, all_rows / 500)
-        code = abs(number) > 9 and is_customary_code(number) and rows <= all_rows / 10
-        if blank or typo or code:
-            return True
-    return rows == 1 or (blank and rows <= _RARE * all_rows)
-
-
-def _labels(binned: Binned, slots: list[int]) -> str:
-    return listing([binned.bins.label(slot) for slot in slots])
 
 
 def _class_values(bins: Bins, slots: list[int], dtype: Any) -> list[Any]:
@@ -182,7 +115,7 @@ def _likely_event(classes: list[Any], sizes: list[float]) -> tuple[int, str | No
     """The event among two classes, and the reason if it is not plain from its name."""
     words = [str(value).strip().casefold() for value in classes]
     for event in (0, 1):
-        if words[event] in _YES and words[1 - event] in {*_NO, "-1"}:
+        if words[event] in YES and words[1 - event] in {*NO, "-1"}:
             return event, None
     yes, no = [word in _EVENTS for word in words], [word in _NON_EVENTS for word in words]
     if yes[0] != yes[1]:

@@ -49,13 +49,8 @@ class Design:
     def rows(self, batch: Batch) -> Rows:
         """Classify and weigh a batch's rows, once for all its columns."""
         length = len(next(iter(batch.values())))
-        kept, classes, class_count, amounts = (
-            np.ones(length, bool),
-            np.zeros(length, np.uint8),
-            1,
-            None,
-        )
-        labelled = kept
+        kept = labelled = np.ones(length, bool)
+        classes, class_count, amounts = np.zeros(length, np.uint8), 1, None
         if target := self.target:
             class_count = len(target.classes)
             class_of = [which % (class_count + 1) for which in target.class_of]

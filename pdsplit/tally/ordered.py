@@ -7,21 +7,17 @@ from functools import partial
 from itertools import pairwise
 from typing import Literal, TypeAlias
 
-import numpy as np
-
-from pdsplit.binning import keys
 from pdsplit.binning.edges import BLIND_METHODS, crowded_cells, default_bins, lone_values
 from pdsplit.binning.placeholders import MOST_PLACEHOLDERS, is_customary_code, placeholder_cells
-from pdsplit.binning.split import greedy_cuts
 from pdsplit.binning.spread import Spread
-from pdsplit.measures import leaks
 from pdsplit.messages import listing, quoted
 from pdsplit.reading.scales import NumberScale, Scale, origin_for
 from pdsplit.tally import jobs
 from pdsplit.tally.bins import NO_WORDS, Groups, Intervals
-from pdsplit.tally.column import Binned, Column
+from pdsplit.tally.column import Column
 from pdsplit.tally.fitting import plan_fitted
 from pdsplit.tally.jobs import Plan
+from pdsplit.tally.probes import plan_key_flaw, plan_threshold_leak
 from pdsplit.tally.recipe import Recipe
 
 MOST_TARGET_VALUES = 20
@@ -56,40 +52,39 @@ def plan_ordered(
     wanted = usual if recipe.fitted else recipe.bins or usual
     look_as = "again" if role == "target" and usual != TARGET_CLASSES else role
     spread, placeholders = yield from _settle(spread, scale, specials, max(wanted, usual), look_as)
-
-    def bins_by(method: str, count: int) -> Intervals:
-        edges = BLIND_METHODS[method](spread, count, scale.round)
-        lone = lone_values(spread, edges, scale.precision)
-        return Intervals(scale, edges, lone, sorted([*specials, *placeholders]), words)
+    unbinned = Intervals(scale, [], {}, sorted([*specials, *placeholders]), words)
+    default = _cut(unbinned, spread, "quantile", usual)
 
     column = Column(name, "number" if scale.form == "number" else "date", None)
-    default = bins_by("quantile", usual)
-    if recipe.fitted and given is None:
+    if given is None and recipe.fitted:
         finer = spread
         if spread.rows.max(initial=0) * 2 * _SPIKE_BINS > spread.rows.sum():
             finer, _ = yield from _settle(spread, scale, specials, _SPIKE_BINS, "again")
-        column.blind, column.binned = yield from plan_fitted(default, finer, recipe)
-        probe = column.blind
-    elif given is None and recipe.method == "quantile" and wanted >= usual:
-        bins = default if wanted == usual else bins_by("quantile", wanted)
-        probe = column.binned = yield from jobs.plan_count(bins)
+        probe, column.binned = yield from plan_fitted(default, finer, recipe)
+    elif given is None and (recipe.method, wanted) == ("quantile", usual):
+        probe = column.binned = yield from jobs.plan_count(default)
     else:
-        # These bins may be too coarse to show a leak, so the default ones are counted too.
-        bins = (
-            bins_by(recipe.method, wanted)
-            if given is None
-            else replace(default, edges=given, lone={})
-        )
-        column.binned = yield from jobs.plan_count(bins)
+        # The bins asked for may be too coarse to show a leak, so the default ones are counted too.
+        asked = replace(unbinned, edges=given or [])
+        if given is None:
+            asked = _cut(unbinned, spread, recipe.method, wanted)
+        column.binned = yield from jobs.plan_count(asked)
         probe = yield from jobs.plan_count(default)
-        column.blind = probe if recipe.fitted else None  # edges that were fitted, and then edited
+    if recipe.fitted:  # with given edges too, which may be the fitted ones, edited
+        column.blind = probe
 
     column.notes += _notes(column, default, placeholders, role)
     if role == "feature" and scale.form == "number":
-        column.flaw = yield from _key_flaw(name, default, spread)
+        column.flaw = yield from plan_key_flaw(name, default, spread)
     if role != "target" and not column.flaw:
-        column.threshold_leak = yield from _threshold_leak(probe, spread)
+        column.threshold_leak = yield from plan_threshold_leak(probe, spread)
     return column
+
+
+def _cut(bins: Intervals, spread: Spread, method: str, count: int) -> Intervals:
+    edges = BLIND_METHODS[method](spread, count, bins.scale.round)
+    lone = lone_values(spread, edges, bins.scale.precision)
+    return Intervals(bins.scale, edges, lone, bins.specials, bins.words)
 
 
 def _notes(column: Column, default: Intervals, placeholders: list[float], role: Role) -> list[str]:
@@ -102,22 +97,6 @@ def _notes(column: Column, default: Intervals, placeholders: list[float], role: 
         labels = ", ".join(label(at) for at in bins.specials if at not in default.specials)
         notes.append(f"has {labels} binned apart, with an outcome far from that of values near by")
     return notes
-
-
-def _key_flaw(name: Hashable, bins: Intervals, spread: Spread) -> Plan[tuple[str, str] | None]:
-    if not keys.may_be_key(spread, name):
-        return None
-    if not spread.exact:
-        window = [keys.middle_window(spread)]
-        (spread,) = yield partial(jobs.survey_windows, bins.scale, bins.specials, window)
-    if not keys.is_key(spread, name):
-        return None
-    if keys.nearly_unique(len(spread), float(spread.rows.sum()), None):
-        return "identifier", "Whole numbers, nearly one per row: a row number or a key."
-    return (
-        "identifier",
-        "Many whole numbers, and its name says that it is a key. To score it, rename it.",
-    )
 
 
 def _settle(
@@ -143,27 +122,6 @@ def _settle(
         windows = [(spread.low.item(cell), spread.high.item(cell)) for cell in cells]
         parts = yield partial(jobs.survey_windows, scale, specials, windows)
         spread = spread.refined(cells, parts)
-
-
-def _threshold_leak(binned: Binned, spread: Spread) -> Plan[float]:
-    """Ten bins can hide a leak, so where they nearly separate the classes, try every cut."""
-    bins = binned.bins
-    assert isinstance(bins, Intervals)
-    cells = binned.tally.cells[: bins.regular]
-    if not bins.edges or not 2 <= cells.shape[1] <= MOST_TARGET_VALUES:
-        return 0.0
-    cuts = spread.low[1:]
-    if cells.shape[1] == 2:
-        if (edge := leaks.separating_edge(cells)) is None:
-            return 0.0
-        bounds = [-math.inf, *bins.edges, math.inf, math.inf]
-        cuts = cuts[(cuts >= bounds[edge]) & (cuts <= bounds[edge + 2])]
-    elif not leaks.nearly_separated(cells):
-        return 0.0
-    fine = yield from jobs.plan_count(replace(bins, edges=np.union1d(cuts, bins.edges).tolist()))
-    ordered = fine.tally[: fine.bins.regular]
-    cuts_made = greedy_cuts(ordered.cells, cells.shape[1] - 1)
-    return leaks.threshold_leak(np.add.reduceat(ordered.cells, [0, *cuts_made]), ordered.layers[0])
 
 
 def _special_points(scale: Scale, recipe: Recipe) -> list[float]:

@@ -66,7 +66,11 @@ def wider(rows, seed):
         tenths32=(rng.integers(1, 11, rows) * 0.1).astype("float32"),
         day=days.where(rng.random(rows) < 0.9),
         zoned=days.tz_localize("America/New_York"),
-        iso=np.where(rng.random(rows) < 0.1, "unknown", days.strftime("%Y-%m-%d")),
+        iso=np.where(
+            rng.random(rows) < 0.1,
+            rng.choice(["unknown", "0000-00-00"], rows),
+            days.strftime("%Y-%m-%d"),
+        ),
         huge=2**60 + rng.integers(0, 4, rows),
         codes=rng.choice(["a", "A", " b", "n/a"], rows),
         city=rng.choice(["Zürich", "ZÜRICH", "城市\u3000", "back\\slash", "\tO'Hare "], rows),
