@@ -47,5 +47,6 @@ COLUMN_KINDS: dict[str, Maker] = {
     "dates": lambda rng, rows: np.datetime64("2020", "s") + rng.integers(0, 10**8, rows),
     "str": lambda rng, rows: words(rng, rows, 30),
     "object": lambda rng, rows: words(rng, rows, 30, "object"),
+    "object, each cell its own": lambda rng, rows: words(rng, rows, 30, "object") + "s",
     "category": lambda rng, rows: words(rng, rows, 300, "category"),
 }

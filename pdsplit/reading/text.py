@@ -98,7 +98,8 @@ def read_text(texts: list[str]) -> Reading:
     if kind in (_DATE, _DURATION):
         scale, remarks, _ = (_as_dates if kind == _DATE else _as_durations)(texts, readable)
         # Version numbers such as 1.45.10 only look like dates.
-        if scale and np.isnan(scale.parse(texts[:: len(texts) // 5000 + 1])).mean() > 0.5:
+        sample = sorted(texts[:: len(texts) // 5000 + 1])
+        if scale and np.isnan(scale.parse(sample[:: len(sample) // 100 + 1])).mean() > 0.5:
             return Reading()
     else:
         scale, remarks, _ = _as_numbers(texts, readable, unit)
