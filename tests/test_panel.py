@@ -151,3 +151,24 @@ def test_long_work_shows_progress_and_can_be_stopped():
     go_on.set()
     background.thread.join()
     assert (steps, results) == ([0, 1], [])
+
+
+def test_a_slow_first_drawing_does_not_overwrite_a_click(monkeypatch):
+    panel = datasets.loans().split.report().panel()
+    view, drawing, clicked = panel.analysis, threading.Event(), threading.Event()
+    draw = view.right.draw
+
+    def slow(spec):
+        if spec and threading.current_thread() is view.background.thread:
+            drawing.set()
+            clicked.wait(1)  # which the click can only end if it does not wait its turn
+        draw(spec)
+
+    monkeypatch.setattr(view.right, "draw", slow)
+    monkeypatch.setattr("pdsplit.panel.background._WAIT", 0)
+    panel.tab.value = "Stability"
+    assert drawing.wait(60)
+    view.left.picked = 1
+    clicked.set()
+    view.background.thread.join()
+    assert "amount: WoE by bin" in view.right.svg

@@ -39,10 +39,11 @@ class AnalysisView:
         self._report: Report | None = None
         self._results: dict[tuple[str, Any], Analysis] = {}
         self._by = Watch(self._compute, self.by)
-        self._click = Watch(self._draw_picked, self.left, trait="picked")
+        self._click = Watch(self._clicked, self.left, trait="picked")
 
     def show(self, report: "Report", tab: str) -> None:
         """Open a tab. Results are kept until the report changes."""
+        self.background.cancel()
         if report is not self._report:
             self._report, self._results = report, {}
             table = report._ranking
@@ -95,6 +96,10 @@ class AnalysisView:
         if self.tab == "Redundancy":
             self.heading.value = pages.part("table", _closest_pairs(result))
         self._draw_picked()
+
+    def _clicked(self) -> None:
+        with self.background.showing:
+            self._draw_picked()
 
     def _draw_picked(self) -> None:
         result, row = self._result, self.left.picked

@@ -18,14 +18,18 @@ class _StoppedError(Exception):
 
 
 class Background:
-    """Runs one piece of work at a time. Starting another stops the last."""
+    """Runs one piece of work at a time. Starting another stops the last.
+
+    A result is shown from the work's own thread, under `showing`. Whatever else draws in the same
+    place holds that lock too, or a slow drawing could overwrite a later one.
+    """
 
     def __init__(self) -> None:
         self.meter, self.status = widgets.FloatProgress(max=1), widgets.HTML()
         self.button = button()
         self.widget = bar(self.meter, self.status, self.button)
         self.thread: threading.Thread | None = None
-        self._stop = threading.Event()
+        self._stop, self.showing = threading.Event(), threading.RLock()
         self.button.on_click(self._pressed)
         reveal(self.widget, False)
 
@@ -46,7 +50,8 @@ class Background:
 
     def cancel(self) -> None:
         """Stop, and show nothing."""
-        self._stop.set()
+        with self.showing:
+            self._stop.set()
         reveal(self.widget, False)
 
     def _pressed(self, _: Any) -> None:
@@ -68,9 +73,10 @@ class Background:
         messages.muted.set(True)  # the panel shows the notes itself
         try:
             result = work()
-            if not stop.is_set():
-                done(result)
-                reveal(self.widget, False)
+            with self.showing:
+                if not stop.is_set():
+                    done(result)
+                    reveal(self.widget, False)
         except _StoppedError:
             pass
         except Exception as error:  # no cell is running, so this is the only place to say it
