@@ -44,7 +44,7 @@ class Encoding:
 def woe_encoding(column: Column) -> Encoding:
     """Each slot's WoE or, with more than two classes, that of each class against the others."""
     tally = column.require_bins().tally
-    if not tally.counts.binary:
+    if tally.cells.shape[-1] > 2:
         own = tally.layers.swapaxes(1, 2)
         tally = Tally(np.stack([own.sum(axis=1, keepdims=True) - own, own], axis=-1))
     woe = scores.woe(tally.counts).T

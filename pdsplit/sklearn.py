@@ -143,9 +143,8 @@ class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
         source, design = study.source, study.design
         assert isinstance(source, FrameSource)
         rows = design.rows(source.values(design.columns))
-        classes = np.full(
-            len(source.frame), rows.class_count
-        )  # of its own, for a row with no target
+        # A row with no target is in a class of its own.
+        classes = np.full(len(source.frame), rows.class_count)
         classes[rows.select(np.arange(len(classes)))] = rows.classes
         recipes = {name: report._recipes[name] for name in self._kept}
         woe = np.zeros((len(classes), len(self.get_feature_names_out())))

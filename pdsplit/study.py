@@ -142,13 +142,14 @@ def open_study(
 ) -> Study:
     """Read the target, and choose its classes and its event."""
     source, design = open_source(data, options)
+    taken = set(design.columns)
     if target is not None:
         name = source.column(target, "target")
-    elif names := [name for name in source.dtypes if name not in set(design.columns)]:
+    elif names := [name for name in source.dtypes if name not in taken]:
         name = source.column(names[-1], "target")
     else:
         raise ValueError("The frame has no column for a target.")
-    if name in set(design.columns):
+    if name in taken:
         raise ValueError(f"{quoted(name)} cannot be both the target and the weights or counts.")
     plan = plan_column(name, source.dtypes[name], Recipe(), "target")
     column = source.solve({name: plan}, replace(design, lenient=True))[name]

@@ -25,6 +25,7 @@ def assign(numbers: Floats, edges: Sequence[float], specials: Sequence[float], n
     Comparisons are made in the column's own precision, as `column >= edge` is in pandas.
     """
     cuts = in_precision(edges, numbers.dtype.type)
+    apart = in_precision(specials, numbers.dtype.type) if specials else ()
     codes = np.empty(len(numbers), code_type(nan + 2))
     find = _finder(cuts, len(numbers)) if len(cuts) > _COMPARED_EDGES else None
     for start in range(0, len(numbers), BLOCK):
@@ -33,11 +34,8 @@ def assign(numbers: Floats, edges: Sequence[float], specials: Sequence[float], n
             np.add.reduce((block >= cuts[:, None]).view(np.uint8), dtype=out.dtype, out=out)
         else:
             out[:] = find(block)
-        if specials:
-            for slot, special in enumerate(
-                in_precision(specials, numbers.dtype.type), len(cuts) + 1
-            ):
-                np.putmask(out, block == special, slot)
+        for slot, special in enumerate(apart, len(cuts) + 1):
+            np.putmask(out, block == special, slot)
         if np.count_nonzero(missing := block != block):
             np.maximum(out, missing.view(np.uint8) * out.dtype.type(nan), out=out)
     return codes

@@ -4,6 +4,7 @@ The fitted habits hold, so that a row is read the same in any batch, unless the 
 has others or fitting showed none.
 """
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -29,8 +30,8 @@ def later_points(
     def scale_for(texts: list[str]) -> Scale:
         nonlocal symbols
         if isinstance(fitted, NumberScale):
-            symbols = symbols_of(shapes_of(texts))
-            return _numbers_scale(name, texts, fitted, was_text)
+            symbols = symbols_of(shapes := shapes_of(texts))
+            return _numbers_scale(name, texts, shapes, fitted, was_text)
         return _dates_scale(name, texts, fitted) if isinstance(fitted, DateScale) else fitted
 
     points = points_of(values, fitted, scale_for)
@@ -39,22 +40,26 @@ def later_points(
     return points
 
 
-def _numbers_scale(name: object, texts: list[str], fitted: NumberScale, was_text: bool) -> Scale:
-    shapes = shapes_of(texts)
+def _numbers_scale(
+    name: object, texts: list[str], shapes: Counter[str], fitted: NumberScale, was_text: bool
+) -> Scale:
     numbers = {each: shapes[each] for each in shapes if split_unit(each)[1] in ("", fitted.unit)}
     mark, doubtful = decimal_mark(numbers)
-    if was_text and mark != fitted.decimal_mark:
-        votes, either_way = mark_votes(numbers)
-        new_money = not doubtful and symbols_of(numbers) - {"", "%", *fitted.symbols.split()}
-        if not votes[fitted.decimal_mark] and (votes[mark] >= _CLEAR or new_money):
-            return replace(fitted, decimal_mark=mark)
-        if either_way and votes[mark] and not votes[fitted.decimal_mark]:
-            warn(f"{name} {separator_doubt(example_of(texts, either_way), fitted.decimal_mark)}.")
-    if was_text:
+    if not was_text:
+        if doubtful and "," in mark + (example := example_of(texts, doubtful)):
+            warn(f"{name} {separator_doubt(example, mark)}.")
+        return replace(fitted, decimal_mark=mark)
+    if mark == fitted.decimal_mark:
         return fitted
-    if doubtful and "," in mark + (example := example_of(texts, doubtful)):
-        warn(f"{name} {separator_doubt(example, mark)}.")
-    return replace(fitted, decimal_mark=mark)
+    votes, either_way = mark_votes(numbers)
+    if votes[fitted.decimal_mark]:
+        return fitted
+    new_money = not doubtful and symbols_of(numbers) - {"", "%", *fitted.symbols.split()}
+    if votes[mark] >= _CLEAR or new_money:
+        return replace(fitted, decimal_mark=mark)
+    if either_way and votes[mark]:
+        warn(f"{name} {separator_doubt(example_of(texts, either_way), fitted.decimal_mark)}.")
+    return fitted
 
 
 def _dates_scale(name: object, texts: list[str], fitted: DateScale) -> Scale:

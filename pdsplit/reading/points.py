@@ -35,8 +35,7 @@ def points_of(
     codes, texts = distinct(values)
     if texts and form not in ("text", "category"):
         raise UnreadableError(f"holds {form}s, where {scale.form}s are expected")
-    stored = pd.api.types.infer_dtype(values) if values.dtype == object else None
-    if isinstance(scale, NumberScale) and (stored in _NUMBER_CELLS or holds_numbers(values.dtype)):
+    if isinstance(scale, NumberScale) and _stored_as_numbers(values):
         # These texts are Python's own, whatever the habits of the column were.
         texts, scale = [_FLAGS.get(text, text) for text in texts], replace(scale, decimal_mark=".")
     elif scale_for:
@@ -44,6 +43,12 @@ def points_of(
     parsed = parse_texts(texts, scale)
     assert parsed.word is not None
     return Points(parsed.numbers[codes], parsed.words, parsed.word[codes])
+
+
+def _stored_as_numbers(values: Values) -> bool:
+    if values.dtype == object:
+        return pd.api.types.infer_dtype(values) in _NUMBER_CELLS
+    return holds_numbers(values.dtype)
 
 
 def parse_texts(texts: list[str], scale: Scale) -> Points:

@@ -69,11 +69,8 @@ def _sheet(
             elif math.isfinite(cell):
                 sheet.write(line, place, cell, styles[place])
     for place, (title, side) in enumerate(zip(header, sides, strict=True)):
-        heading = {
-            **_HEADING,
-            "align": side,
-            "indent": 1 if side == "left" else 2,
-        }  # for the filter
+        indent = 1 if side == "left" else 2  # the filter's button is on the right
+        heading = {**_HEADING, "align": side, "indent": indent}
         sheet.write_string(0, place, str(title), book.add_format(heading))
         sheet.set_column(place, place, min(widths[place], widest))
     sheet.freeze_panes(1, 1)

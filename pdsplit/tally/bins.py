@@ -139,7 +139,7 @@ class Intervals:
     @property
     def missing(self) -> int:
         """The slot of missing values."""
-        return len(self.edges) + 1 + len(self.specials) + len(self.words.names)
+        return self.first_word + len(self.words.names)
 
     @property
     def ranged(self) -> bool:

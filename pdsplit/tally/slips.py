@@ -31,7 +31,7 @@ def two_in_disguise(
     if len(slots) > _MOST_VALUES:
         return None
     binned = column.require_bins()
-    rows = {slot: binned.tally.rows.item(slot) for slot in slots}
+    rows = dict(zip(slots, binned.tally.rows[slots].tolist(), strict=True))
     labels = {slot: binned.bins.label(slot) for slot in sorted(slots, key=lambda at: -rows[at])}
     spellings = _by_word(labels, rows, str(column.name).strip())
     flag = {"yes", "no"} <= spellings.keys()
