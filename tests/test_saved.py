@@ -82,7 +82,7 @@ def test_version_1_opens_whole():
 
 def test_version_2_opens_whole():
     """The file is the part where `site` is "a", of 48 weights of which half have no label."""
-    report = pdsplit.load(VERSION_1.with_name("version_2.json"))
+    report = pdsplit.load(VERSION_1.with_name("version_2") / "part.json")
     new = pd.DataFrame({"site": list("aab"), "weight": ["3 KG", "30 kg", "1 kg"], "y": None})
     assert report.transform(new, to="bin")["weight"].tolist()[:2] == ["(-inf, 12)", "[12, inf)"]
     assert report.stability(new)["psi"].item() == 0  # one row in each bin, once "b" is left out
