@@ -16,7 +16,7 @@ from pdsplit.render.charts import drawing
 from pdsplit.scoring import score
 from pdsplit.sklearn import FeatureScreener, WoEEncoder
 from pdsplit.study import open_study
-from pdsplit.tally.recipe import METHODS, Recipe
+from pdsplit.binning.recipe import METHODS, Recipe
 
 
 def _table(frame: pd.DataFrame, **options: object) -> pd.DataFrame:

@@ -5,7 +5,6 @@ Importing pdsplit adds `df.split` to every pandas frame.
 
 from pdsplit import accessor as accessor
 from pdsplit import datasets
-from pdsplit.analyses.table import Analysis
 from pdsplit.api import (
     entropy,
     explain,
@@ -19,11 +18,12 @@ from pdsplit.api import (
     tree,
     woe,
 )
-from pdsplit.feature import Feature
-from pdsplit.measure import Measure
 from pdsplit.render.working import Explanation
-from pdsplit.results import Report, load
-from pdsplit.trees import Node
+from pdsplit.report.analysis import Analysis
+from pdsplit.report.feature import Feature
+from pdsplit.report.measure import Measure
+from pdsplit.report.report import Report, load
+from pdsplit.report.tree import Node
 
 __version__ = "0.1.0"
 

@@ -1,20 +1,19 @@
 """The public functions. Each is also a method of `df.split`."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, Unpack
 
 import pandas as pd
 
-from pdsplit.arrays import Floats
-from pdsplit.feature import Feature
-from pdsplit.measure import Measure
+from pdsplit._utils.checks import require_whole
 from pdsplit.measures import scores
-from pdsplit.measures.counts import Counts
-from pdsplit.options import BinsOption, Criterion, Method, Monotone, Options
 from pdsplit.render.working import Explanation
-from pdsplit.results import Report, build_report
-from pdsplit.single import column_shares, count_feature
-from pdsplit.trees import Node, grow_tree
+from pdsplit.report.measure import Measure
+from pdsplit.report.options import BinsOption, Monotone, Options, counted_study
+from pdsplit.report.report import Report
+from pdsplit.report.single import column_shares, count_feature
+from pdsplit.report.tree import MOST_DEPTH, Node
+from pdsplit.results.tables import bin_table
 
 
 def report(
@@ -24,8 +23,8 @@ def report(
     features: Hashable | Iterable[Hashable] | None = None,
     positive: Any = None,
     bins: BinsOption = None,
-    method: Method = "quantile",
-    criterion: Criterion = "info_gain",
+    method: str = "quantile",
+    criterion: str = "info_gain",
     monotone: Monotone = "auto",
     min_share: float = 0.05,
     special: Sequence[Any] | Mapping[Any, Any] | None = None,
@@ -71,7 +70,7 @@ def report(
     binning = {"bins": bins, "method": method, "criterion": criterion, "special": special}
     shape = {"monotone": monotone, "min_share": min_share}
     rows = {"positive": positive, "weights": weights, "counts": counts}
-    return build_report(data, target, features, binning | shape | rows)
+    return Report.of(counted_study(data, target, features, binning | shape | rows))
 
 
 def entropy(
@@ -106,7 +105,7 @@ def info_gain(
     >>> round(datasets.buy_computer().split.info_gain("age"), 4)
     0.2467
     """
-    return _measure(scores.info_gain, " bits: information gain", data, feature, target, options)
+    return _measure("info_gain", data, feature, target, options)
 
 
 def gain_ratio(
@@ -117,7 +116,7 @@ def gain_ratio(
     >>> round(datasets.buy_computer().split.gain_ratio("age"), 4)
     0.1564
     """
-    return _measure(scores.gain_ratio, ": gain ratio", data, feature, target, options)
+    return _measure("gain_ratio", data, feature, target, options)
 
 
 def gini_gain(
@@ -128,7 +127,7 @@ def gini_gain(
     >>> round(datasets.buy_computer().split.gini_gain("age"), 4)
     0.1163
     """
-    return _measure(scores.gini_gain, ": Gini gain", data, feature, target, options)
+    return _measure("gini_gain", data, feature, target, options)
 
 
 def lift(data: Any, feature: Hashable, target: Any = None, **options: Unpack[Options]) -> Measure:
@@ -137,7 +136,7 @@ def lift(data: Any, feature: Hashable, target: Any = None, **options: Unpack[Opt
     >>> round(datasets.buy_computer().split.lift("age"), 4)
     1.5556
     """
-    return _measure(scores.lift, ": lift", data, feature, target, options)
+    return _measure("lift", data, feature, target, options)
 
 
 def iv(data: Any, feature: Hashable, target: Any = None, **options: Unpack[Options]) -> Measure:
@@ -146,7 +145,7 @@ def iv(data: Any, feature: Hashable, target: Any = None, **options: Unpack[Optio
     >>> round(datasets.buy_computer().split.iv("age", "buy_computer"), 4)
     2.0358
     """
-    return _measure(scores.iv, ": information value", data, feature, target, options)
+    return _measure("iv", data, feature, target, options)
 
 
 def woe(
@@ -157,8 +156,8 @@ def woe(
     >>> datasets.weather().split.woe("weather").round(4).to_dict()
     {'rainy': -1.6376, 'sunny': 1.7636}
     """
-    column, _, chosen = count_feature(data, feature, target, options, binary_for="woe")
-    return Feature(column, chosen).table["woe"].rename(f"WoE of {chosen}")
+    column, chosen = count_feature(data, feature, target, options, binary_for="woe")
+    return bin_table(column.name, column.require_bins(), chosen)["woe"].rename(f"WoE of {chosen}")
 
 
 def explain(
@@ -169,15 +168,15 @@ def explain(
     >>> "0.9403 − 0.6935 = 0.2467" in str(datasets.buy_computer().split.explain("age"))
     True
     """
-    column, _, chosen = count_feature(data, feature, target, options)
-    return Explanation(column, chosen)
+    column, chosen = count_feature(data, feature, target, options)
+    return Explanation(column.name, column.require_bins(), chosen, bool(column.default))
 
 
 def tree(
     data: Any,
     target: Any = None,
     *,
-    criterion: Criterion = "info_gain",
+    criterion: str = "info_gain",
     depth: int = 3,
     features: Hashable | Iterable[Hashable] | None = None,
     positive: Any = None,
@@ -194,18 +193,15 @@ def tree(
     """
     rows = {"positive": positive, "weights": weights, "counts": counts}
     splitting = {"criterion": criterion, "special": special}
-    return grow_tree(data, target, features, depth, rows | splitting)
+    require_whole("depth", depth, MOST_DEPTH)
+    return Node.grown(counted_study(data, target, features, rows | splitting), criterion, depth)
 
 
-def _measure(
-    formula: Callable[[Counts], Floats],
-    caption: str,
-    data: Any,
-    feature: Hashable,
-    target: Any,
-    options: Options,
-) -> Measure:
-    binary_for = formula.__name__ if formula in scores.TWO_CLASSES else None
-    _, binned, chosen = count_feature(data, feature, target, options, binary_for)
-    about = chosen if binary_for or options.get("positive") is not None else chosen.name
-    return Measure(float(formula(binned.tally.counts)), f"{caption} of {feature} about {about}")
+def _measure(name: str, data: Any, feature: Hashable, target: Any, options: Options) -> Measure:
+    score = scores.SCORES[name]
+    column, chosen = count_feature(
+        data, feature, target, options, name if score.needs_event else None
+    )
+    about = chosen if score.needs_event or options.get("positive") is not None else chosen.name
+    caption = f"{score.unit}: {score.long_title or score.title} of {feature} about {about}"
+    return Measure(float(score.formula(column.require_bins().sums.counts)), caption)

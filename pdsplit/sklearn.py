@@ -1,20 +1,23 @@
 """scikit-learn transformers that take raw frames. They need the `sklearn` extra."""
 
-from collections.abc import Hashable
-from dataclasses import replace
+from collections.abc import Hashable, Iterable
 from itertools import compress
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from pdsplit import encoding
-from pdsplit.arrays import Floats, Mask
-from pdsplit.messages import plural, require_extra, warn
-from pdsplit.options import BinsOption, Method, Monotone
-from pdsplit.results import Report, build_report
-from pdsplit.sources import FrameSource, is_arrow_like, source_of
-from pdsplit.tally.column import Column
+from pdsplit._utils.arrays import Floats, Mask
+from pdsplit._utils.checks import require_extra
+from pdsplit._utils.messages import plural, warn
+from pdsplit.counting.column import Column
+from pdsplit.report.options import BinsOption, Monotone, counted_study
+from pdsplit.report.report import Report
+from pdsplit.report.selection import for_a_model
+from pdsplit.report.transform import encode
+from pdsplit.results.encoding import woe_encoding
+from pdsplit.results.result import FeatureResult
+from pdsplit.sources import FrameSource, as_pandas, is_arrow_like, source_of
 
 require_extra("sklearn", "sklearn", "pdsplit.sklearn")
 
@@ -36,10 +39,7 @@ class _OnReport(BaseEstimator):  # type: ignore[misc]
         """The input as a frame. After fitting, columns are matched by position."""
         frame, named = X, isinstance(X, pd.DataFrame) or is_arrow_like(X)
         if is_arrow_like(X):
-            names = list(source_of(X).dtypes)
-            from pdsplit.sources import arrow  # only now is PyArrow known to be installed
-
-            frame = arrow.as_pandas(X, names)
+            frame = as_pandas(X)
         elif not named:
             cells = np.array(X, object) if isinstance(X, list) else X  # keep numbers beside text
             checks = {"ensure_all_finite": False, "ensure_min_samples": 1 + reset}
@@ -66,8 +66,8 @@ class _OnReport(BaseEstimator):  # type: ignore[misc]
         target = y.set_axis(frame.index) if fits else np.asarray(y)
         options = {name: getattr(self, name) for name in _REPORT_OPTIONS if hasattr(self, name)}
         options["weights"] = None if sample_weight is None else np.asarray(sample_weight)
-        report = build_report(frame, target, None, options)
-        self.report_ = report._shareable()
+        report = Report.of(counted_study(frame, target, None, options))
+        self.report_ = Report(report.result.shareable())
         self._names = list(FrameSource(frame).dtypes)
         return report
 
@@ -99,7 +99,7 @@ class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
     def __init__(
         self,
         *,
-        method: Method = "optimal",
+        method: str = "optimal",
         bins: BinsOption = None,
         monotone: Monotone = "auto",
         min_share: float = 0.05,
@@ -126,7 +126,7 @@ class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
 
     def _fit(self, X: Any, y: Any, sample_weight: Any) -> Report:
         report = self._fit_report(X, y, sample_weight)
-        self._kept = report._usable(report._named(None), self.suspects)
+        self._kept = [each.name for each in for_a_model(report.result, None, self.suspects)]
         self._keep(self._kept)
         return report
 
@@ -134,23 +134,24 @@ class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
         """Each row's WoE under the bins fitted on all rows."""
         check_is_fitted(self)
         source = FrameSource(self._frame(X, reset=False))
-        return _woe(source, [self.report_._columns[name] for name in self._kept])
+        return _woe(source, [self.report_.result.by_name[name] for name in self._kept])
 
     def fit_transform(self, X: Any, y: Any, sample_weight: Any = None) -> Floats:
         """Fit on all rows, and encode each fold by bins fitted on the others."""
         report = self._fit(X, y, sample_weight)
-        study = replace(report._study, readings=report._columns)
-        source, design = study.source, study.design
+        study = report.study
+        assert study is not None
+        source, design = study.source, study.sample.design
         assert isinstance(source, FrameSource)
         rows = design.rows(source.values(design.columns))
         # A row with no target is in a class of its own.
         classes = np.full(len(source.frame), rows.class_count)
         classes[rows.select(np.arange(len(classes)))] = rows.classes
-        recipes = {name: report._recipes[name] for name in self._kept}
+        recipes = {name: study.recipes[name] for name in self._kept}
         woe = np.zeros((len(classes), len(self.get_feature_names_out())))
         for train, test in self._folds(classes) if recipes else ():
-            fold = replace(study, source=source.subset(train, [*recipes, *design.columns]))
-            woe[test] = _woe(source.subset(test, recipes), fold.count(recipes), quiet=True)
+            fold = study.part(source.subset(train, [*recipes, *design.columns]))
+            woe[test] = _woe(source.subset(test, recipes), fold.count(recipes).values(), quiet=True)
         return woe
 
     def _folds(self, classes: Any) -> list[Any]:
@@ -170,14 +171,18 @@ class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
         """The kept features' names, each followed by a class if there are more than two."""
         check_is_fitted(self)
         names = self._names_in(input_features)[self.support_]
-        target = self.report_._study.target
+        target = self.report_.result.target
         if target.binary:
             return names
         return np.array([f"{name}_{each}" for name in names for each in target.classes], object)
 
 
-def _woe(source: FrameSource, columns: list[Column], quiet: bool = False) -> Floats:
-    outputs = encoding.encode(source, list(map(encoding.woe_encoding, columns)), quiet)
+def _woe(
+    source: FrameSource, columns: Iterable[Column | FeatureResult], quiet: bool = False
+) -> Floats:
+    outputs = encode(
+        source, [woe_encoding(each.name, each.require_bins()) for each in columns], quiet
+    )
     return np.vstack([np.empty((0, len(source.frame))), *(each.T for each in outputs)]).T
 
 
@@ -201,7 +206,7 @@ class FeatureScreener(SelectorMixin, _OnReport):  # type: ignore[misc]
         top: int | None = None,
         max_redundancy: float | None = None,
         suspects: bool = False,
-        method: Method = "quantile",
+        method: str = "quantile",
         bins: BinsOption = None,
         special: Any = None,
         positive: Any = None,

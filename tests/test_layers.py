@@ -1,4 +1,7 @@
+"""The rules of the layout in docs/architecture.md."""
+
 import ast
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -6,30 +9,68 @@ import pytest
 import pdsplit
 
 PACKAGE = Path(pdsplit.__file__).parent
+MODULES = {
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(
+        ".__init__"
+    ): ast.parse(path.read_text("utf-8"))
+    for path in sorted(PACKAGE.rglob("*.py"))
+}
 
-# From the top down. A module may import only what comes after it.
-ORDER = """
-    __init__ sklearn accessor api single results saved trees panel analyses encoding feature measure
-    render ranking scoring study options sources tally reading binning measures datasets messages
-    progress arrays
+# From the top down. A module may import only from its own layer and those after it.
+LAYERS = """
+    sklearn accessor api datasets panel report render analyses results verdicts sources counting
+    binning measures reading _utils
 """.split()  # noqa: SIM905
+UPWARD = ("pdsplit.report.report", "pdsplit.panel")  # Report.panel()
 
 
-def imported(node):
-    """The parts of pdsplit that some code imports when it runs."""
-    if isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING":
-        return
-    if isinstance(node, ast.ImportFrom) and node.module == "pdsplit":
-        yield from (alias.name for alias in node.names)
-    elif isinstance(node, ast.ImportFrom) and node.module.startswith("pdsplit."):
-        yield node.module.split(".")[1]
-    for child in ast.iter_child_nodes(node):
-        yield from imported(child)
+def imports_of(module):
+    """The modules of pdsplit that one imports anywhere, if only for a type."""
+    found = set()
+    for node in ast.walk(MODULES[module]):
+        if isinstance(node, ast.Import):
+            found |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            inner = (f"{node.module}.{alias.name}" for alias in node.names)
+            found |= {name if name in MODULES else node.module for name in inner}
+    return {name for name in found if name in MODULES and (module, name) != UPWARD}
 
 
-@pytest.mark.parametrize(
-    "path", sorted(str(path.relative_to(PACKAGE)) for path in PACKAGE.rglob("*.py"))
-)
-def test_imports_point_down(path):
-    layer = ORDER.index(Path(path).parts[0].removesuffix(".py"))
-    assert set(imported(ast.parse((PACKAGE / path).read_text("utf-8")))) <= set(ORDER[layer:])
+def layer_of(module):
+    return LAYERS.index(module.split(".")[1]) if "." in module else -1
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_imports_point_down(module):
+    assert not [name for name in imports_of(module) if layer_of(name) < layer_of(module)]
+
+
+def test_no_import_circle():
+    order = TopologicalSorter({module: imports_of(module) for module in MODULES}).static_order()
+    assert len(list(order)) == len(MODULES)
+
+
+def test_few_modules_are_loose():
+    assert len(list(PACKAGE.glob("*.py"))) <= 6
+
+
+def is_private(name):
+    return name.startswith("_") and not name.endswith("_")
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_no_module_reads_anothers_private_names(module):
+    nodes = list(ast.walk(MODULES[module]))
+    own = {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+    own |= {node.id for node in nodes if isinstance(node, ast.Name)}
+    attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
+    own |= {node.attr for node in attributes if ast.unparse(node.value) == "self"}
+    read = {node.attr for node in attributes} - own
+    read |= {node.name for node in nodes if isinstance(node, ast.alias)}
+    of_libraries = {"_replace", "_get_column_array"}
+    assert not set(filter(is_private, read)) - of_libraries
+
+
+@pytest.mark.parametrize("path", sorted(PACKAGE.rglob("*.html")), ids=lambda path: path.name)
+def test_no_template_reads_a_private_name(path):
+    assert "._" not in path.read_text("utf-8")

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pdsplit import datasets
+from pdsplit._utils.progress import track
 from pdsplit.panel.background import Background
-from pdsplit.progress import track
 from tests.helpers import assert_same_report, mixed_frame, odd_names_frame
 
 

@@ -7,7 +7,7 @@ import pytest
 
 @pytest.mark.parametrize(("patience", "shown"), [(0, True), (1e9, False)])
 def test_a_bar_shows_only_once_patience_runs_out(patience, shown):
-    code = f"import pdsplit; pdsplit.progress.PATIENCE = {patience}; "
+    code = f"import pdsplit; pdsplit._utils.progress.PATIENCE = {patience}; "
     code += "pdsplit.datasets.loans(9999).split.report()"
     env = {name: value for name, value in os.environ.items() if name != "TQDM_DISABLE"}
     run = subprocess.run(

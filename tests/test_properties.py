@@ -38,7 +38,7 @@ def test_batches_and_threads_change_nothing(rows, batch, threads, monkeypatch):
     whole = frame.split.report()
     monkeypatch.setattr(frame_source, "BATCH_ROWS", batch)
     monkeypatch.setattr(frame_source, "THREADED_ROWS", 0)
-    monkeypatch.setattr("pdsplit.sources.threads.THREADS", threads)
+    monkeypatch.setattr("pdsplit._utils.threads.THREADS", threads)
     assert_same_report(frame.split.report(), whole)
 
 

@@ -1,1 +1,1 @@
-"""Beyond one feature at a time: redundancy, interactions, stability and importance."""
+"""Beyond one feature at a time. Each analysis counts and tests, and draws nothing."""

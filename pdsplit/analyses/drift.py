@@ -1,21 +1,22 @@
-"""The tests behind `stability`, on one feature's sums [layer, period, slot, class]."""
+"""The tests behind `stability`, on one feature's sums [period, bin, class]."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr
 
-from pdsplit.arrays import Floats, ratio
+from pdsplit._utils.arrays import Floats, ratio
 from pdsplit.measures import chance, scores
 from pdsplit.measures.counts import Counts
+from pdsplit.measures.scores import PSI_RULE
+from pdsplit.measures.sums import Sums
 from pdsplit.measures.synergy import synergy
-from pdsplit.measures.verdicts import PSI_RULE
-from pdsplit.tally.sums import Tally, measured
 
 _FADED = 0.5  # of the earlier signal
 
 
-class Finding(NamedTuple):
+class Case(NamedTuple):
     """The strongest case for one verdict. It counts only if `big`."""
 
     p_value: float
@@ -23,39 +24,39 @@ class Finding(NamedTuple):
     big: bool = True
 
 
-NOTHING = Finding(1.0, "", big=False)
+NOTHING = Case(1.0, "", big=False)
 
 
-def shift(layers: Floats, labels: list[str]) -> tuple[Floats, Finding]:
+def shift(sums: Sums, labels: list[str]) -> tuple[Floats, Case]:
     """Each period's PSI against the first: the IV of the bins about which period a row is in."""
-    sizes = layers.sum(axis=-1)
-    first = np.broadcast_to(sizes[:, :1], sizes.shape)
-    against_first = Tally(np.stack([first, sizes], axis=-1)).counts
+    sizes = sums.map(lambda table: table.sum(axis=-1))
+    against_first = sizes.map(lambda table: np.dstack(np.broadcast_arrays(table[:1], table))).counts
     psi, rows = scores.iv(against_first), against_first.effective
     # A small IV is the information gain times this, which turns chance's gain into chance's PSI.
-    luck = chance.chance_gain(rows) * ratio(2 * scores.LN2, rows.class_shares.prod(axis=-1))
-    worst = int((psi - luck)[1:].argmax()) + 1
+    by_chance = chance.chance_gain(rows) * ratio(2 * scores.LN2, rows.class_shares.prod(axis=-1))
+    worst = int((psi - by_chance)[1:].argmax()) + 1
     p_value = min(float(chance.p_value(against_first)[worst]) * (len(labels) - 1), 1)
     reason = f"Its rows moved: PSI is {psi[worst]:.2f} in {labels[worst]}, against {labels[0]}."
-    return psi, Finding(p_value, reason, bool(psi[worst] - luck[worst] >= PSI_RULE))
+    return psi, Case(p_value, reason, bool(psi[worst] - by_chance[worst] >= PSI_RULE))
 
 
-def changes(layers: Floats, labels: list[str], ordered: bool) -> tuple[Finding, Finding]:
+def changes(sums: Sums, labels: list[str], ordered: bool) -> tuple[Case, Case]:
     """The cases for reversed and for faded, over every way to say "before" and "after"."""
     sides, when = _comparisons(labels, ordered)
-    split = np.einsum("wsp,lpbc->lwsbc", sides, layers)
-    before, after = Tally(split[:, :, 0]).counts, Tally(split[:, :, 1]).counts
+    split = sums.map(partial(np.einsum, "wsp,pbc->wsbc", sides))
+    before, after = split[:, 0].counts, split[:, 1].counts
     was, now = (chance.signal(counts, chance.chance_gain(counts)) for counts in (before, after))
     had_effect = chance.p_value(before) < chance.ALPHA
 
     opposite = np.where(had_effect, ndtr(_agreement(before, after)), 1)
-    weaker = np.where(had_effect & (now < _FADED * was), synergy(*measured(split)).p_value, 1)
+    differs = synergy(split.cells, split.squares).p_value
+    weaker = np.where(had_effect & (now < _FADED * was), differs, 1)
     turn, fade = int(opposite.argmin()), int(weaker.argmin())
     turned = f"Its effect runs the other way {when[turn]}."
     fell = f"Its signal fell from {was[fade]:.2g} to {now[fade]:.2g} {when[fade]}."
     return (
-        Finding(min(opposite[turn] * len(when), 1), turned),
-        Finding(min(weaker[fade] * len(when), 1), fell),
+        Case(min(opposite[turn] * len(when), 1), turned),
+        Case(min(weaker[fade] * len(when), 1), fell),
     )
 
 

@@ -1,25 +1,23 @@
 """What a model that sees all the features would lose without each one."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pdsplit.analyses.table import Analysis
-from pdsplit.arrays import Codes, Floats, Values
+from pdsplit._utils.arrays import Codes, Floats, Values
+from pdsplit._utils.checks import require_extra
+from pdsplit._utils.names import index_of
+from pdsplit._utils.progress import track
+from pdsplit.analyses.axes import axes_of
+from pdsplit.analyses.findings import Findings
+from pdsplit.binning.bins import Ranges
 from pdsplit.measures.scores import entropy
-from pdsplit.messages import require_extra
-from pdsplit.progress import track
-from pdsplit.reading.cells import index_of
 from pdsplit.reading.points import points_of
-from pdsplit.render.charts.importance import importance_chart
+from pdsplit.results.result import FeatureResult
 from pdsplit.sources import FrameSource
-from pdsplit.study import Study
-from pdsplit.tally.axes import axis_of
-from pdsplit.tally.bins import Intervals
-from pdsplit.tally.column import Column
-from pdsplit.tally.sums import measured
+from pdsplit.sources.study import Study
 
 MOST_FEATURES, MOST_ROWS, MOST_CLASSES = 200, 100_000, 50
 _FOLDS = 3
@@ -28,34 +26,34 @@ _MODEL_LEVELS, _LEVEL_ROWS = 250, 300
 
 
 def importance(
-    study: Study, columns: Sequence[Column], signal: Sequence[float], seed: int
-) -> Analysis:
+    study: Study, features: Sequence[FeatureResult], signal: Mapping[Hashable, float], seed: int
+) -> Findings:
     """The rise in held-out log loss as each feature is shuffled, over the target's entropy."""
     require_extra("sklearn.ensemble", "sklearn", "importance")
-    study.require_source("importance")
+    sample = study.sample
     notes = []
-    if not columns or len(study.target.classes) > MOST_CLASSES or study.rows < 10 * _FOLDS:
+    if not features or len(sample.target.classes) > MOST_CLASSES or sample.rows < 10 * _FOLDS:
         raise ValueError(
             f"importance needs a usable feature, at least {10 * _FOLDS} rows, and at most "
             f"{MOST_CLASSES} classes. With more classes, pick one with positive=."
         )
-    if len(columns) > MOST_FEATURES:
+    if len(features) > MOST_FEATURES:
         notes.append(f"Only the first {MOST_FEATURES} features were used. Choose with features=.")
-        columns, signal = columns[:MOST_FEATURES], signal[:MOST_FEATURES]
-    if study.rows > MOST_ROWS:
+        features = features[:MOST_FEATURES]
+    if sample.rows > MOST_ROWS:
         notes.append(
-            f"The model saw a seeded sample of about {MOST_ROWS:,} of the {study.rows:,} rows."
+            f"The model saw a seeded sample of about {MOST_ROWS:,} of the {sample.rows:,} rows."
         )
-    study.check_unchanged(columns)
+    names = [feature.name for feature in features]
+    study.check_unchanged(names)
 
-    names = [column.name for column in columns]
-    sample = study.sampled(names, MOST_ROWS, seed)
-    assert isinstance(sample.source, FrameSource)
-    batch = sample.source.values([*names, *sample.design.columns])
-    rows = sample.design.rows(batch)
-    x = np.column_stack([_model_input(column, batch[column.name]) for column in columns])
-    levels = [not isinstance(column.require_bins().bins, Intervals) for column in columns]
-    weights = measured(rows.masses)[0]
+    drawn = study.drawn(names, MOST_ROWS, seed)
+    assert isinstance(drawn.source, FrameSource)
+    batch = drawn.source.values([*names, *drawn.sample.design.columns])
+    rows = drawn.sample.design.rows(batch)
+    x = np.column_stack([_model_input(feature, batch[feature.name]) for feature in features])
+    levels = [not feature.require_bins().bins.ordered for feature in features]
+    weights = rows.mass
     weights = np.ones(len(x)) if weights is None else weights / weights.mean()
     from threadpoolctl import threadpool_limits  # comes with scikit-learn
 
@@ -64,23 +62,27 @@ def importance(
     with threadpool_limits(1 if len(x) < _FEW_ROWS else None, "openmp"):
         rise, error = _held_out_losses(x, rows.classes, weights, levels, rng)
 
-    bits = entropy(np.divide(study.class_sizes, sum(study.class_sizes)))
-    data = {"importance": rise / bits, "error": error / bits, "signal": signal}
+    bits = entropy(np.divide(sample.class_sizes, sum(sample.class_sizes)))
+    data = {
+        "importance": rise / bits,
+        "error": error / bits,
+        "signal": list(map(signal.get, names)),
+    }
     table = pd.DataFrame(data, index_of(names, "feature"))
     table = table.sort_values("importance", ascending=False, kind="stable")
-    return Analysis.of(table, importance_chart, notes)
+    return Findings(table, notes=notes)
 
 
-def _model_input(column: Column, values: Values) -> Floats:
-    """Numbers as they are, with stray words below them all; levels as codes."""
-    bins = column.require_bins().bins
-    if not isinstance(bins, Intervals):
+def _model_input(feature: FeatureResult, values: Values) -> Floats:
+    """Numbers as they are, with words below them all; levels as codes."""
+    bins = feature.require_bins().bins
+    if not isinstance(bins, Ranges):
         # Trees memorise rare levels, and then stop early before learning the rest.
         levels = min(max(len(values) // _LEVEL_ROWS, 12), _MODEL_LEVELS)
-        return axis_of(column, 1, levels).codes(values).astype(float)
-    slots, largest = bins.assign(values).astype(float), float(np.finfo(np.float32).max)
+        return axes_of([feature], 1, levels)[0].codes(values).astype(float)
+    codes, largest = bins.assign(values).astype(float), float(np.finfo(np.float32).max)
     numbers = points_of(values, bins.scale).numbers.astype(float).clip(-largest, largest)
-    return np.where((slots >= bins.first_word) & (slots < bins.missing), -largest * slots, numbers)
+    return np.where((codes >= bins.first_level) & (codes < bins.missing), -largest * codes, numbers)
 
 
 def _held_out_losses(

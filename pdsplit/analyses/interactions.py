@@ -3,48 +3,58 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from pdsplit.analyses.table import Analysis
-from pdsplit.arrays import Codes, Floats
+from pdsplit._utils.arrays import Codes, Floats, slices
+from pdsplit._utils.progress import track
+from pdsplit.analyses.axes import Axis, coarse_axes
+from pdsplit.analyses.findings import Findings
+from pdsplit.analyses.pairs import count_pairs
+from pdsplit.counting.design import Target
 from pdsplit.measures.chance import q_value
 from pdsplit.measures.synergy import synergy
-from pdsplit.progress import track
-from pdsplit.render.charts.interactions import Pair, pair_chart
-from pdsplit.study import Study
-from pdsplit.tally.axes import coarse_axis
-from pdsplit.tally.column import Column
-from pdsplit.tally.pairs import count_pairs
+from pdsplit.results.result import FeatureResult
+from pdsplit.sources.study import Study
 
 MOST_FEATURES = 200  # 19,900 pairs
 _GRID_CELLS = 30_000_000
 _STACK_CELLS = 1 << 16
 
 
-def interactions(study: Study, columns: Sequence[Column], top: int | None) -> Analysis:
-    """The pairs with most synergy. `columns` come best first, in case some must be left out."""
-    source, notes = study.require_source("interactions"), []
-    axes = [coarse_axis(column) for column in columns[:MOST_FEATURES]]
-    classes = len(study.target.classes)
+class Pair(NamedTuple):
+    """Two features' groups, and their table [down, across, class]."""
+
+    down: Axis
+    across: Axis
+    cells: Floats
+    target: Target
+
+
+def interactions(study: Study, features: Sequence[FeatureResult], top: int | None) -> Findings:
+    """The pairs with most synergy. `features` come best first, in case some must be left out."""
+    source, design, target, notes = study.source, study.sample.design, study.sample.target, []
+    axes = coarse_axes(features[:MOST_FEATURES])
+    classes = len(target.classes)
     grid_cells = np.cumsum([axis.size for axis in axes]) ** 2 * classes
     axes = axes[: grid_cells.searchsorted(_GRID_CELLS)]
-    if left_out := len(columns) - len(axes):
+    if left_out := len(features) - len(axes):
         tried = len(axes) * (len(axes) - 1) // 2
         notes.append(
             f"Only the {tried:,} pairs among the first {len(axes)} features were tried, and "
             f"{left_out:,} features left out. Choose others with features=."
         )
-    study.check_unchanged(columns[: len(axes)])
+    study.check_unchanged(axis.name for axis in axes)
 
     sizes = np.array([axis.size for axis in axes], int)
     first, second = np.triu_indices(len(axes), 1)
     found = np.zeros((3, len(first)))
     grid = np.zeros((1, classes, 0, 0))
     if len(first):
-        job = partial(count_pairs, study.design, axes, [], True)
-        grid = source.total(job, [*(axis.name for axis in axes), *study.design.columns])
+        job = partial(count_pairs, design, axes, [], True)
+        grid = source.total(job, [*(axis.name for axis in axes), *design.columns])
     stacks = list(_alike(sizes[first], sizes[second], classes))
     for pairs in track(stacks, len(stacks), "Fitting pairs"):
         found[:, pairs] = synergy(*_tables(grid, sizes, first[pairs], second[pairs]))
@@ -56,10 +66,10 @@ def interactions(study: Study, columns: Sequence[Column], top: int | None) -> An
     table = pd.DataFrame({"a": names[a], "b": names[b], "synergy": strength[best]})
     table = table.assign(gain=gain[best], p_value=p_value[best], q_value=q_value(p_value)[best])
     shown = [
-        Pair(axes[down[0]], axes[across[0]], _tables(grid, sizes, down, across)[0, 0])
+        Pair(axes[down[0]], axes[across[0]], _tables(grid, sizes, down, across)[0, 0], target)
         for down, across in zip(a[:, None], b[:, None], strict=True)
     ]
-    return Analysis.of(table, partial(pair_chart, study.target, shown), notes)
+    return Findings(table, dict(enumerate(shown)), notes)
 
 
 def _alike(down: Codes, across: Codes, classes: int) -> Iterator[Codes]:
@@ -67,7 +77,7 @@ def _alike(down: Codes, across: Codes, classes: int) -> Iterator[Codes]:
     for height, width in product(np.unique(down), np.unique(across)):
         pairs = np.flatnonzero((down == height) & (across == width))
         step = max(_STACK_CELLS // (height * width * classes), 1)
-        yield from (pairs[start : start + step] for start in range(0, len(pairs), step))
+        yield from (pairs[part] for part in slices(len(pairs), step))
 
 
 def _tables(grid: Floats, sizes: Codes, first: Codes, second: Codes) -> Floats:

@@ -2,23 +2,25 @@
 
 import re
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 
-from pdsplit.arrays import Codes, Floats
-from pdsplit.encoding import slots_of
-from pdsplit.messages import quoted
-from pdsplit.reading.scales import DateScale
+from pdsplit._utils.arrays import Codes
+from pdsplit._utils.messages import quoted
+from pdsplit.binning.bins import Bins, Levels, Ranges, assign_later
+from pdsplit.binning.methods import DEFAULT_RECIPE
+from pdsplit.binning.recipe import Recipe
+from pdsplit.counting import jobs
+from pdsplit.counting.design import Batch, Design
+from pdsplit.counting.passes import Plan, Task, ask
+from pdsplit.measures.sums import Sums
+from pdsplit.reading.time_scales import DateScale
 from pdsplit.sources import Source
-from pdsplit.study import Study
-from pdsplit.tally import jobs
-from pdsplit.tally.bins import Bins, Groups, Intervals
-from pdsplit.tally.design import Batch, Design
-from pdsplit.tally.recipe import Recipe
+from pdsplit.sources.study import Study
 
 MOST_PERIODS = 60
 _NUMBERED = re.compile(r"\D*([0-9]{4}\D+)?[0-9]+")
@@ -37,21 +39,24 @@ class Periods(NamedTuple):
 
 def find_periods(study: Study, by: Any) -> Periods:
     """Dates go by the calendar. Any other column gets its usual bins, or a bin per value."""
-    source = study.require_source("stability(by=)")
+    source, sample = study.source, study.sample
     name = source.column(by, "by")
-    if name in set(study.design.reserved):
+    if name in set(sample.design.reserved):
         raise ValueError(
             f"by={quoted(name)} is the target or the weights. Name a date or a period."
         )
-    study = replace(study, design=replace(study.design, target=None, lenient=True), readings={})
-    (column,) = study.count({name: Recipe(bins=MOST_PERIODS)})
-    bins = column.require_bins().bins
-    if isinstance(bins, Intervals) and isinstance(bins.scale, DateScale):
-        plan = _plan_calendar(bins, bins.scale, study.rows)
-        bins, labels = source.solve({name: plan}, study.design)[name]
+    design = replace(sample.design, target=None, lenient=True)
+
+    def bins_of(recipe: Recipe) -> Bins:
+        every_row = Study(source, replace(sample, design=design))
+        return every_row.count({name: recipe})[name].require_bins().bins
+
+    bins = bins_of(replace(DEFAULT_RECIPE, bins=MOST_PERIODS))
+    if isinstance(bins, Ranges) and isinstance(bins.scale, DateScale):
+        plan = _plan_calendar(name, bins, bins.scale, sample.rows)
+        ((bins, labels),) = source.solve([Task([name], plan)], design)
     else:
-        if isinstance(bins, Intervals) and bins.ranged:
-            bins = study.count({name: Recipe()})[0].require_bins().bins
+        bins = bins_of(DEFAULT_RECIPE) if bins.ranged else bins
         labels = bins.labels[: bins.regular]
     if not 2 <= len(labels) <= MOST_PERIODS:
         raise ValueError(
@@ -59,7 +64,7 @@ def find_periods(study: Study, by: Any) -> Periods:
             "Name a column of dates, or of a few groups."
         )
     dtype = getattr(source.dtypes[name], "pyarrow_dtype", source.dtypes[name])
-    ordered = not isinstance(bins, Groups) or bins.numbers or getattr(dtype, "ordered", False)
+    ordered = not isinstance(bins, Levels) or bins.numbers or getattr(dtype, "ordered", False)
     # Labels such as 2024Q1 or "wave 2" differ only in their numbers, and are sorted by them.
     wordings = {re.sub("[0-9]+", "", each) for each in labels}
     numbered = len(wordings) == 1 and all(map(_NUMBERED.fullmatch, labels))
@@ -67,17 +72,17 @@ def find_periods(study: Study, by: Any) -> Periods:
 
 
 def _plan_calendar(
-    bins: Intervals, scale: DateScale, rows: int
-) -> jobs.Plan[tuple[Intervals, list[str]]]:
+    name: Hashable, bins: Ranges, scale: DateScale, rows: int
+) -> Plan[tuple[Ranges, list[str]]]:
     """The shortest calendar unit that gives few enough periods."""
-    spread = yield partial(jobs.survey_numbers, scale, bins.specials)
-    if not len(spread):
+    histogram = (yield from ask([name], partial(jobs.histograms, bins)))[0]
+    if not len(histogram):
         return bins, []
     # A few stray dates join the outer periods, so that they do not stretch the calendar.
-    below = spread.rows.cumsum()
+    below = histogram.rows.cumsum()
     first, last = below.searchsorted([below[-1] * 0.005, below[-1] * 0.995])
-    start = scale.value(spread.low[first]).tz_localize(None)
-    end = scale.value(spread.high[last]).tz_localize(None)
+    start = scale.value(histogram.low[first]).tz_localize(None)
+    end = scale.value(histogram.high[last]).tz_localize(None)
     most = min(max(rows // _PERIOD_ROWS, 4), _CALENDAR_PERIODS)
     for unit in ("min", "h", "D", "W", "M", "Q", "Y"):
         if (count := pd.Period(end, unit).ordinal - pd.Period(start, unit).ordinal + 1) <= most:
@@ -85,7 +90,7 @@ def _plan_calendar(
     periods = pd.period_range(start, end, freq=unit)[:: -(-count // most)]
     edges = [scale.point(period.start_time) for period in periods[1:]]
     labels = [str(period.start_time.date() if unit == "W" else period) for period in periods]
-    return replace(bins, edges=edges, lone={}), labels
+    return replace(bins, edges=tuple(edges), singles={}), labels
 
 
 def count_by_period(
@@ -93,16 +98,16 @@ def count_by_period(
     design: Design,
     features: Sequence[tuple[Hashable, Bins]],
     periods: Periods | None,
-) -> list[Floats]:
-    """For each feature, the sums [layer, period, slot, class], `unseen` included."""
+) -> list[Sums]:
+    """For each feature, the sums [period, bin, class], the bin for the unseen included."""
     names = [*(name for name, _ in features), *design.columns, *([periods.name] if periods else [])]
-    tallies: list[Floats] = source.total(partial(_count_batch, design, features, periods), names)
-    return tallies
+    tables: list[Sums] = source.total(partial(_count_batch, design, features, periods), names)
+    return tables
 
 
 def _count_batch(
     design: Design, features: Sequence[tuple[Hashable, Bins]], periods: Periods | None, batch: Batch
-) -> list[Floats]:
+) -> list[Sums]:
     rows = design.rows(batch)
     count = 1
     period: Codes = np.zeros(len(rows.classes), np.int32)
@@ -110,10 +115,12 @@ def _count_batch(
         count = len(periods.labels)
         period = periods.bins.assign(rows.select(batch[periods.name]))
         period = period.astype(np.int32).clip(max=count)
-    tallies = []
+    tables = []
     for name, bins in features:
-        slots = bins.missing + 2
-        cells = period * slots + slots_of(name, bins, rows.select(batch[name]))
-        layers = rows.tabulate(cells, (count + 1) * slots).layers
-        tallies.append(layers.reshape(len(layers), count + 1, slots, -1)[:, :count])
-    return tallies
+        size = bins.missing + 2
+        cells = period * size + assign_later(name, bins, rows.select(batch[name]))
+        sums = rows.tabulate(cells, (count + 1) * size)
+        tables.append(
+            sums.map(lambda table: table.reshape(count + 1, -1, rows.class_count)[:count])
+        )
+    return tables

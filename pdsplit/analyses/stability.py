@@ -2,65 +2,90 @@
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import replace
-from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 
+from pdsplit._utils.arrays import Floats
+from pdsplit._utils.messages import listing, quoted
+from pdsplit._utils.names import index_of
+from pdsplit._utils.progress import track
 from pdsplit.analyses import drift
-from pdsplit.analyses.drift import Finding
+from pdsplit.analyses.axes import Axis, coarse_axes
+from pdsplit.analyses.drift import Case
+from pdsplit.analyses.findings import Findings
 from pdsplit.analyses.periods import Periods, count_by_period, find_periods
-from pdsplit.analyses.table import Analysis
-from pdsplit.arrays import Floats
-from pdsplit.measures import chance, scores, verdicts
-from pdsplit.messages import listing, quoted
-from pdsplit.progress import track
-from pdsplit.reading.cells import index_of
-from pdsplit.render.charts.stability import History, history_chart
-from pdsplit.sources import Source, source_of
-from pdsplit.study import Study
-from pdsplit.tally.axes import coarse_axis
-from pdsplit.tally.column import Column
-from pdsplit.tally.design import Design
-from pdsplit.tally.sums import MOST_CELLS, Tally
+from pdsplit.counting.design import Design, Sample
+from pdsplit.counting.values import MOST_CELLS
+from pdsplit.measures import chance, scores
+from pdsplit.measures.sums import Sums
+from pdsplit.results.result import FeatureResult
+from pdsplit.sources import Source
+from pdsplit.sources.study import Study
 
 _LEVEL = 0.02  # for each of the three tests, so that together they err about one time in twenty
 _VERDICTS = ("reversed", "faded", "shifted", "stable")
 
-# A feature's sums [layer, period, slot, class], on the report's bins and on the target-blind ones.
+# A feature's sums [period, bin, class], on the report's bins and on the default ones.
 # The last class is the rows that have no label, as recent ones often do not.
-_ByPeriod: TypeAlias = tuple[Floats, Floats]
+_ByPeriod: TypeAlias = tuple[Sums, Sums]
 
 
-def stability(study: Study, columns: Sequence[Column], other: Any, by: Any) -> Analysis:
-    """A row per feature, the least stable first."""
-    if (other is None) == (by is None):
-        raise TypeError('Pass other data, as in stability(new_df), or a column, as in by="month".')
-    if isinstance(other, str) and study.source and other in study.source.dtypes:
-        raise TypeError(f"To compare the periods of a column, pass by={quoted(other)}.")
+class History(NamedTuple):
+    """One feature by period: its PSI, and the sums [period, group, class] of its coarse bins."""
+
+    periods: list[str]
+    psi: Floats
+    groups: Axis
+    sums: Sums
+
+
+def stability_over(study: Study, features: Sequence[FeatureResult], by: Any) -> Findings:
+    """A row per feature, the least stable over the periods of a column first."""
+    # A copy, because `by` may be a Series that becomes a column of the source.
+    source = copy(study.source)
+    periods = find_periods(replace(study, source=source), by)
+    features = [feature for feature in features if feature.name != periods.name]
+    study.check_unchanged(feature.name for feature in features)
+    tables = _count(source, replace(study.sample.design, unlabelled=True), features, periods)
+    used = np.flatnonzero(tables[0][0].rows.any(axis=(1, 2))) if tables else np.arange(2)
+    if len(used) < 2:
+        raise ValueError(f"by={quoted(periods.name)} has rows in one period only.")
+    tables = [(shown[used], default[used]) for shown, default in tables]
+    return _compared(features, tables, [periods.labels[at] for at in used], periods.ordered, [])
+
+
+def stability_beside(sample: Sample, features: Sequence[FeatureResult], other: Source) -> Findings:
+    """A row per feature, the least like the `other` data first."""
     notes: list[str] = []
-    if other is None:
-        columns, tallies, labels, ordered = _over_periods(study, columns, by)
-    else:
-        tallies = _beside_the_report(study, columns, source_of(other), notes)
-        labels, ordered = ["the report's data", "the other data"], True
+    tables = _beside_the_report(sample, features, other, notes)
+    return _compared(features, tables, ["the report's data", "the other data"], True, notes)
 
+
+def _compared(
+    features: Sequence[FeatureResult],
+    tables: list[_ByPeriod],
+    labels: list[str],
+    ordered: bool,
+    notes: list[str],
+) -> Findings:
     rows, findings, histories = [], [], {}
-    for column, tally in track(zip(columns, tallies, strict=True), len(columns), "Comparing"):
-        row, found, histories[column.name] = _examine(column, *tally, labels, ordered)
+    axes = coarse_axes(features)
+    for axis, sums in track(zip(axes, tables, strict=True), len(axes), "Comparing"):
+        row, found, histories[axis.name] = _examine(axis, *sums, labels, ordered)
         rows.append(row)
         findings.append(found)
     table = pd.DataFrame(rows or {"psi": []}, index_of(histories, "feature"))
-    return Analysis.of(_judged(table, findings), partial(history_chart, histories), notes)
+    return Findings(_judged(table, findings), histories, notes)
 
 
-def _judged(table: pd.DataFrame, findings: list[list[Finding]]) -> pd.DataFrame:
+def _judged(table: pd.DataFrame, findings: list[list[Case]]) -> pd.DataFrame:
     """The table with each feature's verdict and reason, and in their order."""
     table["verdict"], table["reason"] = "stable", "No change that is both large and beyond chance."
     sparse = "Chance could give its PSI, with so few rows in a bin."
-    table.loc[table["psi"] >= verdicts.PSI_RULE, "reason"] = sparse
+    table.loc[table["psi"] >= scores.PSI_RULE, "reason"] = sparse
     for place, verdict in reversed(list(enumerate(_VERDICTS[:-1]))):
         cases = [found[place] for found in findings]
         real = chance.q_value(np.array([case.p_value for case in cases])) < _LEVEL
@@ -71,115 +96,98 @@ def _judged(table: pd.DataFrame, findings: list[list[Finding]]) -> pd.DataFrame:
     return table.iloc[np.lexsort((-table["psi"].to_numpy(float).round(12), tier))]
 
 
-def _over_periods(
-    study: Study, columns: Sequence[Column], by: Any
-) -> tuple[list[Column], list[_ByPeriod], list[str], bool]:
-    """The other features, their sums, the periods that hold rows, and whether those are ordered."""
-    # A copy, because `by` may be a Series that becomes a column of the source.
-    source = copy(study.require_source("stability(by=)"))
-    periods = find_periods(replace(study, source=source), by)
-    columns = [column for column in columns if column.name != periods.name]
-    study.check_unchanged(columns)
-    tallies = _count(source, replace(study.design, unlabelled=True), columns, periods)
-    used = np.flatnonzero(tallies[0][0][0].any(axis=(1, 2))) if tallies else np.arange(2)
-    if len(used) < 2:
-        raise ValueError(f"by={quoted(periods.name)} has rows in one period only.")
-    tallies = [(shown[:, used], blind[:, used]) for shown, blind in tallies]
-    return columns, tallies, [periods.labels[period] for period in used], periods.ordered
-
-
 def _count(
-    source: Source, design: Design, columns: Sequence[Column], periods: Periods | None
+    source: Source, design: Design, features: Sequence[FeatureResult], periods: Periods | None
 ) -> list[_ByPeriod]:
-    if not columns:
+    if not features:
         return []
-    shown = [(column.name, column.require_bins().bins) for column in columns]
-    blind = [(column.name, column.blind.bins) for column in columns if column.blind]
-    cells = sum(each.require_bins().tally.cells.size for each in columns)
+    shown = [(feature.name, feature.require_bins().bins) for feature in features]
+    default = [(feature.name, feature.default.bins) for feature in features if feature.default]
+    cells = sum(each.require_bins().sums.cells.size for each in features)
     if periods and cells * len(periods.labels) > MOST_CELLS:
         raise ValueError(
             f"Bins by classes by periods would pass {MOST_CELLS:,} cells. Choose features=."
         )
-    counted = count_by_period(source, design, shown + blind, periods)
-    blinds = iter(counted[len(shown) :])
+    counted = count_by_period(source, design, shown + default, periods)
+    defaults = iter(counted[len(shown) :])
     return [
-        (own, next(blinds) if column.blind else own)
-        for column, own in zip(columns, counted, strict=False)
+        (own, next(defaults) if feature.default else own)
+        for feature, own in zip(features, counted, strict=False)
     ]
 
 
 def _beside_the_report(
-    study: Study, columns: Sequence[Column], other: Source, notes: list[str]
+    sample: Sample, features: Sequence[FeatureResult], other: Source, notes: list[str]
 ) -> list[_ByPeriod]:
     """The report's counts as the first period, and the other data's as the second."""
     other.check_shape()
-    design, name = study.design, study.target.name
+    design, name = sample.design, sample.target.name
     if lacking := {design.weights, design.counts} - {None, *other.dtypes}:
         raise ValueError(
             f"The report is weighted by {listing(lacking)}, which the other data lacks. Add that "
             "column, with 1 in every row if its rows count equally."
         )
-    for needed in (*(column.name for column in columns), *replace(design, target=None).columns):
+    for needed in (*(feature.name for feature in features), *replace(design, target=None).columns):
         if needed not in other.dtypes:
             raise other.no_column(needed)
     if name not in other.dtypes:
         design, classes = replace(design, target=None), slice(-1, None)
-    elif _more_unlabelled(study, other, notes):
+    elif _more_unlabelled(sample, other, notes):
         design, classes = replace(design, unlabelled=True), slice(None)
     else:
         classes = slice(-1)
-    counted = _count(other, design, columns, None)
+    counted = _count(other, design, features, None)
 
-    def beside(own: Tally, theirs: Floats) -> Floats:
-        both = np.zeros((len(theirs), 2, len(own) + 1, own.layers.shape[-1] + 1))
-        both[:, 0, :-1, :-1] = own.layers[: len(theirs)]
-        both[:, 1:, :, classes] = theirs
-        return both
+    def beside(own: Sums, theirs: Sums) -> Sums:
+        def join(tables: list[Floats]) -> Floats:
+            both = np.zeros((2, len(own.rows) + 1, own.rows.shape[-1] + 1))
+            both[1:, :, classes], both[0, :-1, :-1] = tables
+            return both
+
+        return Sums.combine(join, [theirs, own])
 
     return [
-        (beside(column.require_bins().tally, shown), beside(column.blind_bins().tally, blind))
-        for column, (shown, blind) in zip(columns, counted, strict=True)
+        (beside(feature.require_bins().sums, shown), beside(feature.tested.sums, default))
+        for feature, (shown, default) in zip(features, counted, strict=True)
     ]
 
 
-def _more_unlabelled(study: Study, other: Source, notes: list[str]) -> bool:
+def _more_unlabelled(sample: Sample, other: Source, notes: list[str]) -> bool:
     """Whether clearly more of the other rows lack a class. What is odd goes into `notes`.
 
     The report holds labelled rows only. So where about as many lack one, like goes with like.
     """
-    target, design = study.target, replace(study.design, target=None, lenient=True)
+    target, design = sample.target, replace(sample.design, target=None, lenient=True)
     (counted,) = count_by_period(other, design, [(target.name, target.bins)], None)
-    rows, class_of = counted[0, 0, :, 0], np.array(target.class_of)
+    rows, class_of = counted.rows[0, :, 0], np.array(target.class_of)
     if rows[-1]:
         notes.append(
             f"{rows[-1]:,.0f} rows have a {quoted(target.name)} that the report never saw."
         )
     if len(np.unique(class_of[(rows > 0) & (class_of >= 0)])) == 1:
         notes.append("The other data has one class, so only the shift is measured.")
-    usual = min(2 * study.unlabelled, (1 + study.unlabelled) / 2)
+    usual = min(2 * sample.unlabelled, (1 + sample.unlabelled) / 2)
     return bool(rows[class_of < 0].sum() > usual * rows.sum())
 
 
 def _examine(
-    column: Column, shown: Floats, blind: Floats, labels: list[str], ordered: bool
-) -> tuple[dict[str, float], list[Finding], History]:
+    axis: Axis, shown: Sums, default: Sums, labels: list[str], ordered: bool
+) -> tuple[dict[str, float], list[Case], History]:
     """One feature's numbers, its findings in the order of `_VERDICTS`, and what its chart needs.
 
     The shift is that of all rows. The effect is judged where there are labels of two classes.
     """
     psi, shifted = drift.shift(shown, labels)
     row, findings = {"psi": float(psi.max())}, [drift.NOTHING, drift.NOTHING, shifted]
-    axis = coarse_axis(column)
-    coarse = np.zeros((*blind.shape[:2], axis.size, blind.shape[3]))
-    for slot, group in enumerate(axis.group_of.tolist()):
-        coarse[:, :, group] += blind[:, :, slot]
-    judged = np.flatnonzero(np.count_nonzero(coarse[0, ..., :-1].sum(axis=1), axis=-1) > 1)
+    coarse = default.merged(axis.group_of, axis.size)
+    judged = np.flatnonzero(np.count_nonzero(coarse.rows[..., :-1].sum(axis=1), axis=-1) > 1)
     if len(judged) < 2:
-        return row, findings, History(labels, psi, axis, Tally(coarse.sum(axis=-1, keepdims=True)))
+        sizes = coarse.map(lambda table: table.sum(axis=-1, keepdims=True))
+        return row, findings, History(labels, psi, axis, sizes)
 
-    counts = Tally(shown[:, judged, :, :-1]).counts
+    counts = shown[judged, :, :-1].counts
     measure = scores.iv if counts.binary else scores.info_gain
     values, title = measure(counts), measure.__name__
     row |= {f"{title}_min": float(values.min()), f"{title}_max": float(values.max())}
-    findings[:2] = drift.changes(coarse[:, judged, :, :-1], [labels[at] for at in judged], ordered)
-    return row, findings, History(labels, psi, axis, Tally(coarse[..., :-1]))
+    findings[:2] = drift.changes(coarse[judged, :, :-1], [labels[at] for at in judged], ordered)
+    return row, findings, History(labels, psi, axis, coarse[..., :-1])

@@ -1,1 +1,1 @@
-"""Choose bins from a column's summary, and assign numbers to them."""
+"""Choose bins from summaries of a column, and assign values to them."""

@@ -1,205 +1,166 @@
-"""Edges chosen without looking at the target: equal rows, or equal widths."""
+"""Edges chosen without looking at the target, for a stack of columns.
 
-import heapq
-import math
-from collections.abc import Callable
-from functools import cache
-from itertools import pairwise
+Edges are an array [column, edge], which ends in NaN where a column has fewer.
+"""
 
 import numpy as np
 
-from pdsplit.arrays import Floats
+from pdsplit._utils.arrays import Codes, Floats, padded, places_in_runs, spread_out
 from pdsplit.binning.assign import in_precision
-from pdsplit.binning.spread import Spread
-
-# Given (low, high, near): the roundest point above `low` and not above `high`.
-Rounder = Callable[[float, float, float], float]
+from pdsplit.binning.histogram import Histogram, Histograms
+from pdsplit.reading.scales import Scale
 
 DEFAULT_BINS = 10
 _ROWS_PER_BIN = 20
 _SLACK = 1 / 20  # of a bin, that an edge may move to become rounder
 
 
-def default_bins(spread: Spread) -> int:
+def default_bins(histograms: Histograms) -> Codes:
     """Ten bins, or fewer for a column of many values and few rows."""
-    if not DEFAULT_BINS < len(spread) < DEFAULT_BINS * _ROWS_PER_BIN:
-        return DEFAULT_BINS
-    return min(max(int(spread.rows.sum()) // _ROWS_PER_BIN, 2), DEFAULT_BINS)
+    room = (histograms.totals // _ROWS_PER_BIN).clip(2, DEFAULT_BINS).astype(int)
+    return np.where(histograms.buckets > DEFAULT_BINS, room, DEFAULT_BINS)
 
 
-def shortest_decimal(low: float, high: float, near: float) -> float:
-    """The number in (low, high] with the fewest digits; of several, the nearest to `near`.
-
-    >>> shortest_decimal(0.291, 0.312, 0.295), shortest_decimal(1210, 1480, 1390)
-    (0.3, 1400)
-    """
-    width = high - low
-    if not 1e-307 < width < 1e307:
-        return _beside_infinity(low, high) if width == math.inf else high
-    # A step above the interval's width has at most one multiple inside, and the next has some.
-    digits, centre = -math.floor(math.log10(width)), low + width / 2
-    if low < (edge := round(centre, digits - 1)) <= high:
-        return edge + 0  # never -0.0
-    # A gap of 0.1 can measure 0.0999..., with the coarser multiple at its very end.
-    if width * 10.0**digits > 9.9 and round(high, digits - 1) == high:
-        return high + 0
-    for point in (near, centre, high):
-        if low < (edge := round(point, digits)) <= high:
-            return edge + 0
-    return high
-
-
-def _beside_infinity(low: float, high: float) -> float:
-    if low < 0 <= high:
-        return 0.0
-    if high < math.inf:
-        return high
-    above = min(2 * low + 1, float(np.finfo(float).max))
-    return shortest_decimal(low, above, low) if above > low else high
-
-
-def edges_before(spread: Spread, cells: list[int], rounder: Rounder) -> list[float]:
-    """Round edges in the gaps just below the given cells."""
-    gaps = ((spread.high.item(cell - 1), spread.low.item(cell)) for cell in cells)
-    return [rounder(low, high, low / 2 + high / 2) for low, high in gaps]
-
-
-def quantile_edges(spread: Spread, bins: int, rounder: Rounder) -> list[float]:
+def quantile_edges(histograms: Histograms, bins: Codes, scale: Scale) -> Floats:
     """At most `bins` bins of about equal rows, where a value that fills a bin has its own."""
-    if len(spread) <= bins:
-        return edges_before(spread, list(range(1, len(spread))), rounder)
-    if not (heavy := _heavy_cells(spread.rows, bins)):
-        return _equal_rows(spread, bins, rounder)
-    runs = _runs(spread.rows, heavy, bins)
-    edges = edges_before(spread, [start for start, _, _ in runs[1:]], rounder)
-    for start, stop, parts in runs:
-        if parts > 1:
-            edges += _equal_rows(spread[start:stop], parts, rounder)
-    return sorted(edges)
+    # A column is cut around its heavy buckets into runs, which then share the remaining bins.
+    starts, heavy = histograms.starts, heavy_buckets(histograms, bins)
+    few = np.flatnonzero(histograms.buckets <= bins)
+    column, place = places_in_runs(histograms.buckets[few])
+    bounds = np.unique(np.concatenate([starts, heavy, heavy + 1, starts[few][column] + place]))
+    parts = _shared_bins(histograms, bounds, bins)
+    gaps = _equal_rows(histograms.below, bounds, parts)
+    if len(between_runs := bounds[starts[starts.searchsorted(bounds)] != bounds] - 1):
+        gaps = np.hstack([gaps, [between_runs] * 3])
+        gaps = gaps[:, gaps[1].argsort()]
+
+    first, best, last = gaps
+    low, high = histograms.low, histograms.high
+    edges = scale.round(high[first], low[last + 1], midway(high[best], low[best + 1]))
+    return spread_out(edges, np.diff(best.searchsorted(starts)))
 
 
-def _equal_rows(spread: Spread, bins: int, rounder: Rounder) -> list[float]:
-    # Gap i lies above cell i and has below[i] rows under it.
-    below = np.add.accumulate(spread.rows)
-    size, last = below.item(-1) / bins, len(below) - 2
-    found = below.searchsorted(_windows(bins) * size).tolist()
-    low, high, rows = spread.low.item, spread.high.item, below.item
-    edges, taken = [], -1
-    for step, (first, gap, stop) in enumerate(found, 1):
-        if gap > last or (gap and rows(gap - 1) + rows(gap) >= 2 * step * size):
-            gap -= 1
-        if gap > taken:
-            if not taken < first <= gap:
-                first = taken + 1 if first <= taken else gap
-            taken = stop - 1 if stop > gap else gap
-            edges.append(rounder(high(first), low(taken + 1), high(gap) / 2 + low(gap + 1) / 2))
-    return edges
+@np.errstate(invalid="ignore")
+def midway(low: Floats, high: Floats) -> Floats:
+    """The middle of each gap, without overflow."""
+    return low / 2 + high / 2
 
 
-@cache
-def _windows(bins: int) -> Floats:
-    """For each edge, in bins: the lowest place that it may take, its ideal, and the highest."""
-    places: Floats = np.arange(1, bins)[:, None] + np.array([-_SLACK, 0, _SLACK])
-    return places
-
-
-def _heavy_cells(rows: Floats, bins: int) -> list[int]:
-    """The cells that alone fill a bin, once heavier ones have taken theirs."""
-    most = rows.item(rows.argmax())  # on short arrays, a fraction of the cost of max()
-    if most * bins < len(rows) or most * bins < (left := float(rows.sum())):
-        return []
-    # Ties go to the lower cell, whatever the partition routine does with them.
-    least = np.sort(rows)[-min(bins, len(rows))]
-    candidates = (rows >= least).nonzero()[0]
-    heavy: list[int] = []
-    bounds = {0, len(rows)}
-    for cell in candidates[(-rows[candidates]).argsort(kind="stable")][:bins].tolist():
-        if rows[cell] * (bins - len(heavy)) < left:
+def heavy_buckets(histograms: Histograms, bins: Codes) -> Codes:
+    """The buckets that alone fill a bin, once heavier ones have taken theirs."""
+    starts, buckets, totals = histograms.starts, histograms.buckets, histograms.totals
+    most = totals - buckets + 1  # that a bucket could hold, as every other has a row
+    if not (active := np.flatnonzero((most * bins >= totals) & (buckets > 0))).size:
+        return active
+    rows, is_bound = np.diff(histograms.below), np.zeros(len(histograms.below), bool)
+    is_bound[starts] = True
+    rows_left, bins_left, runs = totals.copy(), bins.copy(), np.ones(len(bins), int)
+    heavy, filled = [], np.flatnonzero(buckets)
+    for _ in range(bins.max()):
+        heaviest = np.zeros(len(bins))
+        heaviest[filled] = np.maximum.reduceat(rows, starts[filled])
+        active = active[(heaviest * bins_left >= rows_left.clip(1))[active]]
+        if not active.size:
             break
-        if len(bounds | {cell, cell + 1}) - 1 <= bins:
-            bounds |= {cell, cell + 1}
-            heavy.append(cell)
-            left -= rows[cell]
-    return heavy
+        ties = np.flatnonzero(rows == heaviest.repeat(buckets))
+        bucket = ties[ties.searchsorted(starts[active])]
+        rows[bucket] = 0
+        new_runs = 2 - is_bound[bucket] - is_bound[bucket + 1]
+        fits = runs[active] + new_runs <= bins[active]
+        column, bucket = active[fits], bucket[fits]
+        heavy.append(bucket)
+        is_bound[bucket] = is_bound[bucket + 1] = True
+        runs[column] += new_runs[fits]
+        rows_left[column] -= heaviest[column]
+        bins_left[column] -= 1
+    return np.concatenate([active[:0], *heavy])
 
 
-def _runs(rows: Floats, heavy: list[int], bins: int) -> list[tuple[int, int, int]]:
-    """Cut the cells around the heavy ones, as (start, stop, bins to share)."""
-    runs = list(pairwise(sorted({0, len(rows), *heavy, *(cell + 1 for cell in heavy)})))
-    totals = np.add.reduceat(rows, [start for start, _ in runs]).tolist()
-    parts = [1] * len(runs)
-    fullest = [(-totals[run], run) for run, (start, stop) in enumerate(runs) if stop - start > 1]
-    heapq.heapify(fullest)
-    for _ in range(bins - len(runs)):
-        _, run = heapq.heappop(fullest)
-        parts[run] += 1
-        if parts[run] < runs[run][1] - runs[run][0]:
-            heapq.heappush(fullest, (-totals[run] / parts[run], run))
-    return [(start, stop, count) for (start, stop), count in zip(runs, parts, strict=True)]
+def _shared_bins(histograms: Histograms, bounds: Codes, bins: Codes) -> Codes:
+    """The bins of each run. Each spare one goes to the run whose bins are fullest (D'Hondt)."""
+    column = histograms.starts.searchsorted(bounds[:-1], side="right") - 1
+    spare = bins - np.bincount(column, minlength=len(bins))
+    wanted = np.minimum(np.diff(bounds) - 1, spare[column])
+    if (np.bincount(column, wanted, len(bins)) <= spare).all():
+        return np.asarray(wanted + 1)
+    run, held = places_in_runs(wanted)
+    fullness = np.diff(histograms.below[bounds])[run] / (held + 1)
+    queue = run[np.lexsort((-fullness, column[run]))]
+    _, turn = places_in_runs(np.bincount(column[queue]))
+    return np.bincount(queue[turn < spare[column[queue]]], minlength=len(column)) + 1
 
 
-def fine_edges(
-    spread: Spread, bins: int, rounder: Rounder, round_near: Callable[[Floats, Floats], Floats]
-) -> list[float]:
-    """Hundreds of edges at about equal rows, and on both sides of each heavy value.
+def _equal_rows(below: Floats, bounds: Codes, parts: Codes) -> Codes:
+    """Where to cut each run into `parts`: each edge's lowest, best and highest gap.
 
-    They are for a fitted method to choose from, so they need only be near their quantiles.
+    Gap i lies above bucket i.
     """
-    below = spread.rows.cumsum()
-    cells = below.searchsorted(np.arange(bins) * below[-1] / bins)
-    points = spread.low[cells[1:][cells[1:] > cells[:-1]]]
-    points = points[np.isfinite(points)]
-    edges = round_near(points, np.gradient(points) / 4).tolist() if len(points) > 1 else []
-    single = spread.low == spread.high
-    heavy = np.flatnonzero(single & (spread.rows * min(bins, 500) >= below[-1]) & (spread.rows > 4))
-    sides = np.append(heavy, heavy + 1)
-    inner = sides[(sides > 0) & (sides < len(spread))]
-    return edges + edges_before(spread, inner.tolist(), rounder)
+    run, step = places_in_runs(parts - 1)
+    start, stop = bounds[run], bounds[run + 1]
+    base = below[start]
+    size, step = (below[stop] - base) / parts[run], step + 1
+    # Rows are whole, so rounding up moves no gap, and lets `base` be added exactly.
+    wanted = np.ceil((step[:, None] + [-_SLACK, 0, _SLACK]) * size[:, None]) + base[:, None]
+    first, best, past = below[1:].searchsorted(wanted).T
+    nearer_below = (best > start) & (below[best] + below[best + 1] - 2 * base >= 2 * step * size)
+    best = best - (nearer_below | (best > stop - 2))
+    last = np.maximum(past - 1, best)
+    taken = np.maximum.accumulate(np.append(-1, last))[:-1]  # by the edges before
+    first = np.where(first <= taken, taken + 1, np.minimum(first, best))
+    return np.array([first, best, last])[:, best > taken]
 
 
-def crowded_cells(spread: Spread, bins: int) -> list[int]:
-    """The histogram cells that hold too many rows to place edges by."""
-    several = spread.low < spread.high
-    heavy = [cell for cell in _heavy_cells(spread.rows, bins) if not several[cell]]
-    shared = spread.rows.sum() - spread.rows[heavy].sum()
-    # Many bins settle for coarser cells, because each refinement scans the column.
+def width_edges(histograms: Histograms, bins: Codes, scale: Scale) -> Floats:
+    """Bins of equal width, with edges rounded only as far as that moves no row to speak of."""
+    found = [row[row == row] for row in quantile_edges(histograms, bins, scale)]
+    for column in np.flatnonzero(histograms.buckets > bins).tolist():
+        histogram = histograms[column]
+        if len(finite := histogram[np.isfinite(histogram.low)]) > 1:
+            found[column] = np.unique(_equal_widths(finite, int(bins[column]), scale))
+    return padded(found)
+
+
+@np.errstate(over="ignore")
+def _equal_widths(finite: Histogram, bins: int, scale: Scale) -> Floats:
+    least, most = finite.low.item(0), finite.high.item(-1)
+    width, share = most / bins - least / bins, np.arange(1, bins) / bins
+    ideal = np.minimum(least * (1 - share) + most * share, most)
+    ideal = np.where(width > abs(ideal) * 1e-12, [float(f"{at:.15g}") for at in ideal], ideal)
+    bucket = finite.high.searchsorted(ideal).clip(1, len(finite) - 1)
+    low, high = finite.high[bucket - 1], finite.low[bucket]
+    in_gap = (low < ideal) & (ideal <= high)
+    slack = np.where(in_gap, width * _SLACK, width / 1000)
+    low = np.maximum(np.where(in_gap, low, least), ideal - slack)
+    high = np.minimum(np.where(in_gap, high, most), ideal + slack)
+    return np.where(low < high, scale.round(low, high, ideal), ideal)
+
+
+def crowded_buckets(histogram: Histogram, bins: int) -> list[int]:
+    """The buckets of several values that hold too many rows to place edges by."""
+    several = histogram.low < histogram.high
+    heavy = heavy_buckets(Histograms.of([histogram]), np.array([bins]))
+    heavy = heavy[~several[heavy]]
+    shared = histogram.rows.sum() - histogram.rows[heavy].sum()
+    # Many bins settle for coarser buckets, because each refinement scans the column.
     most = max(shared / max(bins - len(heavy), 1) * 2 * _SLACK, shared / max(2 * bins, 100), 1)
-    crowded: list[int] = (several & (spread.rows > most)).nonzero()[0].tolist()
+    crowded: list[int] = (several & (histogram.rows > most)).nonzero()[0].tolist()
     return crowded
 
 
-def width_edges(spread: Spread, bins: int, rounder: Rounder) -> list[float]:
-    """Bins of equal width, with edges rounded only as far as that moves no row to speak of."""
-    finite = spread[np.isfinite(spread.low)]
-    if len(spread) <= bins or len(finite) < 2:
-        return quantile_edges(spread, bins, rounder)
-    least, most = finite.low.item(0), finite.high.item(-1)
-    width = most / bins - least / bins
-    edges = set()
-    for step in range(1, bins):
-        ideal = min(least * (1 - step / bins) + most * (step / bins), most)
-        ideal = float(f"{ideal:.15g}") if width > abs(ideal) * 1e-12 else ideal
-        cell = min(max(int(finite.high.searchsorted(ideal)), 1), len(finite) - 1)
-        low, high = finite.high.item(cell - 1), finite.low.item(cell)
-        slack = width * _SLACK
-        if not low < ideal <= high:
-            low, high, slack = least, most, width / 1000
-        low, high = max(low, ideal - slack), min(high, ideal + slack)
-        edges.add(rounder(low, high, ideal) if low < high else ideal)
-    return sorted(edges)
-
-
-def lone_values(spread: Spread, cuts: list[float], precision: type) -> dict[int, float]:
-    """The bins that hold a single value, with that value."""
-    edges = in_precision(cuts, precision)  # as they are when rows are counted
-    stops, cells = spread.high.searchsorted(edges).tolist(), len(spread)
-    return {
-        index: spread.low.item(start)
-        for index, (start, stop) in enumerate(pairwise([0, *stops, cells]))
-        if stop - start == 1
-        and spread.low[start] == spread.high[start]
-        and (stop == cells or spread.low[stop] >= edges[index])
-    }
-
-
-BLIND_METHODS = {"quantile": quantile_edges, "width": width_edges}
+def single_values(
+    histograms: Histograms, edges: Floats, scale: Scale
+) -> dict[int, dict[int, float]]:
+    """By column, if it has any: the bins that hold a single value, with that value."""
+    low, high, starts = histograms.low, histograms.high, histograms.starts
+    ends = np.column_stack([in_precision(edges, scale.precision), np.full(len(edges), np.nan)])
+    stops = histograms.first_reaching(ends)
+    column, code = np.nonzero(np.diff(stops, prepend=starts[:-1, None]) == 1)
+    stop = stops[column, code]
+    alone = (stop == starts[column + 1]) | (low.take(stop, mode="clip") >= ends[column, code])
+    alone &= low[stop - 1] == high[stop - 1]
+    found: dict[int, dict[int, float]] = {}
+    for own, at, value in zip(
+        *(each[alone].tolist() for each in (column, code, low[stop - 1])), strict=True
+    ):
+        found.setdefault(own, {})[at] = value
+    return found

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pdsplit.arrays import Floats
+from pdsplit._utils.arrays import Floats
 from pdsplit.binning.split import best_cut
 from pdsplit.measures.counts import Counts
 from pdsplit.measures.scores import entropy, info_gain

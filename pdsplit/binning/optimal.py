@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from pdsplit.arrays import Codes, Floats, ratio
+from pdsplit._utils.arrays import Codes, Floats, ratio
 from pdsplit.binning.split import first_best, greedy_cuts
 from pdsplit.measures import scores
 from pdsplit.measures.counts import Counts

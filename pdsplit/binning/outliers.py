@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import xlogy
 
-from pdsplit.arrays import Floats, Mask, ratio
+from pdsplit._utils.arrays import Floats, Mask, ratio
 
 _FAR = np.log(3)  # between the odds
 _DOUBT = 0.001  # the chance of setting any value of a column aside by luck

@@ -2,49 +2,63 @@
 
 import math
 
-from pdsplit.binning.spread import Spread
+import numpy as np
 
-_NINES = {float(sign * (10**digits - 1)) for digits in range(1, 16) for sign in (1, -1)}
+from pdsplit._utils.arrays import Mask
+from pdsplit.binning.histogram import Histogram, Histograms
+from pdsplit.reading.numbers import is_customary_code
+
 MOST_PLACEHOLDERS = 3
 _OTHER_VALUES = 5  # needed before one value can be far from the rest
 _FAR = 3  # times the others' whole range
 
 
-def is_customary_code(value: float) -> bool:
-    """Whether a number is one that people write for "unknown": -1, or all nines."""
-    return value in _NINES or value == -1
+def may_have_placeholders(histograms: Histograms) -> Mask:
+    """The columns that have enough values, and a repeated one at an end."""
+    ends = np.array([histograms.starts[:-1], histograms.starts[1:] - 1])
+    rows = histograms.below.take(ends + 1, mode="clip") - histograms.below[ends]
+    return (histograms.buckets > _OTHER_VALUES) & (rows.max(axis=0) >= 2)  # type: ignore[no-any-return]
 
 
-def placeholder_cells(spread: Spread, numbers: bool) -> list[int]:
-    """The cells at one end that look like placeholders: repeated, and far from the rest."""
-    last = len(spread) - 1
-    if last < _OTHER_VALUES or (spread.rows[0] < 2 and spread.rows[last] < 2):
-        return []
-    low, high, rows = spread.low.item, spread.high.item, spread.rows.item
+def placeholder_buckets(histogram: Histogram, numbers: bool) -> list[int]:
+    """The buckets at one end that look like placeholders: repeated, and far from the rest."""
+    last = len(histogram) - 1
+    low, high, rows = histogram.low.item, histogram.high.item, histogram.rows.item
     for end, step in ((0, 1), (last, -1)):
-        cells: list[int] = []
-        for cell in range(end, end + step * min(MOST_PLACEHOLDERS, last + 1 - _OTHER_VALUES), step):
+        buckets: list[int] = []
+        for bucket in range(
+            end, end + step * min(MOST_PLACEHOLDERS, last + 1 - _OTHER_VALUES), step
+        ):
             value = high(end) if end else low(end)
-            if rows(cell) < 2 or math.isinf(value):
+            if rows(bucket) < 2 or math.isinf(value):
                 break
-            cells.append(cell)
-            gap = low(cell) - high(cell - 1) if end else low(cell + 1) - high(cell)
+            buckets.append(bucket)
+            gap = low(bucket) - high(bucket - 1) if end else low(bucket + 1) - high(bucket)
             # The far end is left out of the others' range, as it may be a placeholder too.
-            others = high(cell - 1) - low(1) if end else high(last - 1) - low(cell + 1)
+            others = high(bucket - 1) - low(1) if end else high(last - 1) - low(bucket + 1)
             if gap > _FAR * others:
-                return cells
+                return buckets
             # The customary codes need less: to be the only negative values, or clear of the bulk.
             customary = numbers and is_customary_code(value)
-            if customary and gap > 1 and abs(low(cell) - value) < 3:
-                only_negative = not end and high(cell) < 0 <= low(cell + 1)
-                if only_negative or (abs(value) > 9 and gap > _bulk(spread)):
-                    return cells
+            if customary and gap > 1 and abs(low(bucket) - value) < 3:
+                only_negative = not end and high(bucket) < 0 <= low(bucket + 1)
+                if only_negative or (abs(value) > 9 and gap > _bulk(histogram)):
+                    return buckets
     return []
 
 
-def _bulk(spread: Spread) -> float:
-    """The interquartile range, without the end cells."""
-    inner = spread[1:-1]
+def _bulk(histogram: Histogram) -> float:
+    """The interquartile range, without the end buckets."""
+    inner = histogram[1:-1]
     below = inner.rows.cumsum()
     first, third = below.searchsorted([below[-1] / 4, below[-1] * 3 / 4])
     return float(inner.high.item(third) - inner.low.item(first))
+
+
+def code_buckets(histogram: Histogram, numbers: bool) -> list[int]:
+    """Those of them that are customary codes. A target's far value, such as 0, is an amount."""
+    buckets = placeholder_buckets(histogram, numbers)
+    single = (histogram.low[buckets] == histogram.high[buckets]).all()
+    return (
+        [] if buckets and single and not is_customary_code(histogram.low[buckets[0]]) else buckets
+    )

@@ -1,16 +1,11 @@
 """The best single cut, as in C4.5 and CART, and the order in which levels can be cut."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from pdsplit.arrays import Codes, Floats
-from pdsplit.measures import scores
+from pdsplit._utils.arrays import Codes, Floats
 from pdsplit.measures.counts import Counts
+from pdsplit.measures.scores import CRITERIA
 
-CRITERIA: dict[str, Callable[[Counts], Floats]] = {
-    measure.__name__: measure for measure in (scores.info_gain, scores.gain_ratio, scores.gini_gain)
-}
 EVERY_GROUPING = 12  # levels; up to here all two-way groupings are tried
 
 

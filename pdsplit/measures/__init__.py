@@ -1,1 +1,1 @@
-"""Scores, chance and verdicts, as functions of count tables."""
+"""Scores and chance, as functions of count tables."""

@@ -4,9 +4,10 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import gammaincc, gammaln, kl_div, xlogy
 
-from pdsplit.arrays import Floats, ratio
+from pdsplit._utils.arrays import Floats, ratio, slices
 from pdsplit.measures.counts import Counts
 from pdsplit.measures.scores import LN2, chi2, entropy, info_gain
 
@@ -26,10 +27,10 @@ def chance_gain(counts: Counts) -> Floats:
     return np.where(effective_gain > 0, info_gain(counts) * ratio(expected, effective_gain), 0.0)
 
 
-def signal(counts: Counts, luck: Floats) -> Floats:
+def signal(counts: Counts, by_chance: Floats) -> Floats:
     """The share of the target's entropy that a table explains beyond its `chance_gain`."""
     gain = info_gain(counts)
-    net_gain = np.where(gain - luck > 1e-9 * gain, gain - luck, 0.0)
+    net_gain = np.where(gain - by_chance > 1e-9 * gain, gain - by_chance, 0.0)
     return np.minimum(ratio(net_gain, entropy(counts.class_shares)), 1.0)
 
 
@@ -44,13 +45,13 @@ def _expected_gain(counts: Counts) -> Floats:
     alike = (classes == classes[0]).all()
     stride = rows.max() + 1
     keys = sizes if alike else sizes + np.arange(len(sizes))[:, None] * stride
-    distinct, inverse = np.unique(keys, return_inverse=True)
+    inverse, distinct = pd.factorize(keys.ravel())
     table, size = np.divmod(distinct, stride)
     table = table.astype(int)
 
     nats = np.empty(len(size))
     step = max(1, _CHUNK // classes.shape[1])
-    for part in (slice(start, start + step) for start in range(0, len(size), step)):
+    for part in slices(len(size), step):
         owner = table[part]
         nats[part] = _expected_nats(size[part, None], classes[owner], rows[owner, None]).sum(-1)
     bits = ratio(nats[inverse].reshape(sizes.shape).sum(axis=-1), rows) / LN2
@@ -116,8 +117,8 @@ def p_value(counts: Counts) -> Floats:
     p = _gamma_tail(effective)
     smallest_bin = np.where(effective.by_bin > 0, effective.by_bin, np.inf).min(axis=-1)
     sparse = smallest_bin * effective.class_shares.min(axis=-1) < _RARE_CELL
-    for table in np.flatnonzero(sparse & (p < 2 * ALPHA)):
-        p[table] = max(p[table], _rare_cell_tail(effective.cells[table]))
+    if (doubtful := sparse & (p < 2 * ALPHA)).any():
+        p[doubtful] = np.maximum(p[doubtful], _rare_cell_tail(effective.cells[doubtful]))
     return p
 
 
@@ -140,28 +141,29 @@ def _gamma_tail(counts: Counts) -> Floats:
     return np.where(varies, gammaincc(np.where(varies, mean * rate, 1), chi2(counts) * rate), 1.0)
 
 
-def _rare_cell_tail(cells: Floats) -> float:
+def _rare_cell_tail(cells: Floats) -> Floats:
     """A floor for the p-value of a table that owes its strength to a few rows in rare cells.
 
     It is the exact chance that a bin this small holds that many rows of the class, times
     the chance of the rest of the table.
     """
-    counts = Counts(cells)
-    where, which = np.unravel_index(counts.residuals.argmax(), cells.shape)
-    size, members = counts.by_bin[where], counts.by_class[which]
-    mean = size * members / counts.total
-    if mean >= _RARE_CELL:
-        return 0.0
-    seen = cells[where, which]
-    if seen > 50:
-        return 0.0  # beyond doubt by either reckoning
-    possible = np.arange(100.0)
-    log_odds = _log_ways(possible, np.ceil(size), members.round(), counts.total.round())
-    odds = np.exp(log_odds - log_odds.max())
-    tail = odds[possible >= seen.round()].sum() / odds.sum()
-    rivals = np.count_nonzero((counts.by_bin > 0) & (counts.by_bin <= size))
-    rest = _gamma_tail(Counts(np.delete(cells, where, axis=0)))
-    return float(min(1.0, tail * rivals) * rest)
+    counts, table = Counts(cells), np.arange(len(cells))
+    strongest = counts.residuals.reshape(len(cells), -1).argmax(axis=1)
+    where, which = np.divmod(strongest, cells.shape[-1])
+    size, members = counts.by_bin[table, where, None], counts.by_class[table, which, None]
+    rows, seen = counts.total[:, None], cells[table, where, which, None]
+    # Past 50 rows in the cell, it is beyond doubt by either reckoning.
+    rare = (size * members < _RARE_CELL * rows) & (seen <= 50)
+    size = size * rare
+    possible = np.arange(min(size.max() + 2, 100.0))
+    log_odds = _log_ways(possible, np.ceil(size), members.round(), rows.round())
+    odds = np.exp(log_odds - log_odds.max(axis=1, keepdims=True))
+    tail = (odds * (possible >= seen.round())).sum(axis=1) / odds.sum(axis=1)
+    rivals = ((counts.by_bin > 0) & (counts.by_bin <= size)).sum(axis=1)
+    rest = cells.copy()
+    rest[table, where] = 0
+    floor: Floats = np.minimum(tail * rivals, 1) * _gamma_tail(Counts(rest))
+    return floor
 
 
 def q_value(p: Floats) -> Floats:

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pdsplit.arrays import Floats, ratio
+from pdsplit._utils.arrays import Floats, ratio
 
 
 class Counts:

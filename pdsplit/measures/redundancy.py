@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import entr, xlogy
 
-from pdsplit.arrays import Codes, Floats, Mask, ratio
+from pdsplit._utils.arrays import Codes, Floats, Mask, ratio
 from pdsplit.measures.chance import chance_divergence
 
 
@@ -27,7 +27,7 @@ class _Grid:
 def redundancy(cells: Floats, down: Codes, across: Codes) -> Floats:
     """Linfoot's correlation beyond chance, over its maximum.
 
-    `down` and `across` are the features' numbers of slots, the last of each being missing.
+    `down` and `across` are the features' numbers of bins, the last of each being missing.
     """
     grid = _Grid(down, across)
     cells, shared_gaps = _without_shared_gaps(cells, grid)
@@ -41,13 +41,13 @@ def redundancy(cells: Floats, down: Codes, across: Codes) -> Floats:
     column_shares = column_shares.repeat(down, axis=0)
     mean = by_row.repeat(across, axis=1) * column_shares
     dispersion = (1 - row_shares).repeat(across, axis=1) * (1 - column_shares)
-    luck = ratio(grid.sum(chance_divergence(mean, dispersion)), rows)
+    by_chance = ratio(grid.sum(chance_divergence(mean, dispersion)), rows)
     # The most is what the coarser feature would score with a copy of itself.
     freedom = grid.sum_down(by_row > 0) - 1, grid.sum_across(by_column > 0) - 1
-    own_luck = luck * ratio(np.minimum(*freedom).clip(0), np.maximum(*freedom).clip(0))
-    net, most = first + second - together - luck, np.minimum(first, second) - own_luck
+    own_chance = by_chance * ratio(np.minimum(*freedom).clip(0), np.maximum(*freedom).clip(0))
+    net, most = first + second - together - by_chance, np.minimum(first, second) - own_chance
     # The square root would blow up chance's own scatter, so within that the answer is 0.
-    real = (net > 2 * np.sqrt(ratio(luck.clip(0), rows))) | (net > most - 1e-9)
+    real = (net > 2 * np.sqrt(ratio(by_chance.clip(0), rows))) | (net > most - 1e-9)
     real &= most > 1e-9
     strength = np.sqrt(ratio(*(-np.expm1(-2 * np.where(real, nats, 0)) for nats in (net, most))))
     only_gaps = (first + second < 1e-12) & shared_gaps & (rows > 0)

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from functools import wraps
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import betaincinv, entr, xlogy
 
-from pdsplit.arrays import Floats, Mask, ratio
+from pdsplit._utils.arrays import Floats, Mask, ratio
 from pdsplit.measures.counts import Counts
 
 LN2 = float(np.log(2))
 EMPTY_CELL_SHARE = 0.01
+IV_RULE, LIFT_RULE, PSI_RULE = 0.10, 1.5, 0.10  # the textbooks' thresholds
 
 
 def _remembered(measure: Callable[[Counts], Floats]) -> Callable[[Counts], Floats]:
@@ -171,14 +173,62 @@ def scale_odds(rate: Floats, factor: Floats) -> Floats:
     return ratio(rate * factor, rate * factor + 1 - rate)
 
 
-ANY_TARGET = (
-    info_gain,
-    gain_ratio,
-    split_info,
-    gini_gain,
-    gini_split,
-    symmetric_uncertainty,
-    chi2,
-    cramers_v,
-)
-TWO_CLASSES = (iv, lift, ks, auc)
+class Score(NamedTuple):
+    """A measure of a whole table. One with a `meaning` leads the ranking's columns and menus."""
+
+    formula: Callable[[Counts], Floats]
+    title: str
+    meaning: str = ""
+    needs_event: bool = False
+    criterion: bool = False  # whether a split may maximise it
+    unit: str = ""
+    long_title: str = ""
+    neutral: float = 0.0  # what a useless feature scores
+    rule: float | None = None  # the least that the textbooks ask for
+    places: int = 3
+
+
+# To add a measure to the table, the charts, the menus and the exports, add it here.
+SCORES = {
+    "iv": Score(
+        iv,
+        "IV",
+        "Information value: the sum over bins of (event share - non-event share) x WoE.",
+        needs_event=True,
+        long_title="information value",
+        rule=IV_RULE,
+    ),
+    "info_gain": Score(
+        info_gain,
+        "information gain",
+        "Information gain: the bits of the target's entropy that the bins remove.",
+        criterion=True,
+        unit=" bits",
+    ),
+    "gain_ratio": Score(
+        gain_ratio,
+        "gain ratio",
+        "Information gain over the entropy of the bins' own sizes.",
+        criterion=True,
+    ),
+    "gini_gain": Score(
+        gini_gain, "Gini gain", "The target's Gini impurity that the bins remove.", criterion=True
+    ),
+    "lift": Score(
+        lift,
+        "lift",
+        "A bin's event rate over the overall rate. A feature's lift is its highest bin's.",
+        needs_event=True,
+        neutral=1.0,
+        rule=LIFT_RULE,
+        places=2,
+    ),
+    "split_info": Score(split_info, "split information"),
+    "gini_split": Score(gini_split, "Gini split"),
+    "symmetric_uncertainty": Score(symmetric_uncertainty, "symmetric uncertainty"),
+    "chi2": Score(chi2, "chi-squared", places=1),
+    "cramers_v": Score(cramers_v, "Cramér's V"),
+    "ks": Score(ks, "KS", needs_event=True),
+    "auc": Score(auc, "AUC", needs_event=True),
+}
+CRITERIA = {name: score.formula for name, score in SCORES.items() if score.criterion}

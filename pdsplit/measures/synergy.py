@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chndtr, kl_div
 
-from pdsplit.arrays import Codes, Floats, Mask, ratio
+from pdsplit._utils.arrays import Codes, Floats, Mask, ratio
 from pdsplit.measures.chance import chance_divergence
 from pdsplit.measures.counts import Counts
 from pdsplit.measures.scores import LN2, info_gain

@@ -1,27 +1,20 @@
 """The panel's other tabs. Each computes when it is opened."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import ipywidgets as widgets
-import numpy as np
 
 from pdsplit.analyses.periods import MOST_PERIODS
-from pdsplit.analyses.table import Analysis
 from pdsplit.panel.background import Background
 from pdsplit.panel.controls import Watch, bar, reveal, side_by_side
 from pdsplit.panel.entries import as_call
 from pdsplit.panel.picture import Picture
 from pdsplit.render import pages, text
+from pdsplit.render.analyses import VIEWS
 from pdsplit.render.charts.bars import PAGE
-from pdsplit.render.charts.interactions import pair_list
-from pdsplit.render.charts.stability import stability_list
-
-if TYPE_CHECKING:
-    from pdsplit.results import Report
-
-TABS = ("Redundancy", "Interactions", "Stability", "Importance")
-_COMPARED = 200  # features in the heat map's table
+from pdsplit.report.analysis import Analysis
+from pdsplit.report.report import Report
 
 
 class AnalysisView:
@@ -41,12 +34,12 @@ class AnalysisView:
         self._by = Watch(self._compute, self.by)
         self._click = Watch(self._clicked, self.left, trait="picked")
 
-    def show(self, report: "Report", tab: str) -> None:
+    def show(self, report: Report, kind: str) -> None:
         """Open a tab. Results are kept until the report changes."""
         self.background.cancel()
         if report is not self._report:
             self._report, self._results = report, {}
-            table = report._ranking
+            table = report.result.table
             dates = (table["kind"] == "date") & (table["bins"] > 1)
             groups = (table["kind"] != "date") & table["bins"].between(2, MOST_PERIODS)
             self._periods = [*table.index[dates], *table.index[groups]]
@@ -54,31 +47,31 @@ class AnalysisView:
             with self._by:
                 self.by.options = options
                 self.by.value = 0 if dates.any() else None
-        self.tab = tab
-        reveal(self._controls, tab == "Stability")
+        self.kind, self.view = kind, VIEWS[kind]
+        reveal(self._controls, self.view.over_periods)
         self._compute()
 
     def _compute(self) -> None:
-        report, options = self._report, {}
+        report, view, options = self._report, self.view, {}
         assert report is not None
         self.background.cancel()
         self.left.draw(None)
         self.right.draw(None)
         self.heading.value = self.notes.value = ""
-        if self.tab == "Stability" and self.by.value is None:
+        if view.over_periods and self.by.value is None:
             self.notes.value = pages.part("message", "Choose a column of dates, periods or groups.")
             return
-        if self.tab == "Stability":
+        if view.over_periods:
             options["by"] = self._periods[self.by.value]
-        key = self.tab, self.by.value if options else None
-        self._call = as_call(self.tab.lower(), **options)
-        if self.tab == "Redundancy" and len(report) > _COMPARED:
-            options["features"] = list(report)[:_COMPARED]
-            self._call = f".redundancy(features=list(report)[:{_COMPARED}])"
+        key = self.kind, self.by.value if options else None
+        self._call = as_call(self.kind, **options)
+        if view.most_features and len(report) > view.most_features:
+            options["features"] = list(report)[: view.most_features]
+            self._call = f".{self.kind}(features=list(report)[:{view.most_features}])"
         if key in self._results:
             self._draw(key, self._results[key])
         else:
-            work = partial(getattr(report, self.tab.lower()), **options)
+            work = partial(getattr(report, self.kind), **options)
             self.background.start(work, partial(self._draw, key))
 
     def _draw(self, key: tuple[str, Any], result: Analysis) -> None:
@@ -88,13 +81,9 @@ class AnalysisView:
         self.notes.value = pages.part("notes", notes)
         if not len(result):
             return
-        lists = {"Interactions": pair_list, "Stability": stability_list}
-        listed = lists.get(self.tab)
         with self._click, self.left.hold_sync():
-            self.left.picked = 0 if listed else -1
-            self.left.draw(listed(result.head(PAGE)) if listed else result._view(result))
-        if self.tab == "Redundancy":
-            self.heading.value = pages.part("table", _closest_pairs(result))
+            self.left.picked = 0 if self.view.detail else -1
+            self.left.draw(self.view.overview(result.head(PAGE) if self.view.detail else result))
         self._draw_picked()
 
     def _clicked(self) -> None:
@@ -103,20 +92,6 @@ class AnalysisView:
 
     def _draw_picked(self) -> None:
         result, row = self._result, self.left.picked
-        if self.tab == "Interactions" and row >= 0:
-            self.right.draw(result._view(result, row))
-        elif self.tab == "Stability" and row >= 0:
-            self.heading.value = pages.part("message", result["reason"].iloc[row], "reason")
-            self.right.draw(result._view(result, result.index[row]))
-
-
-def _closest_pairs(table: Analysis) -> text.Cells:
-    first, second = np.triu_indices(len(table), 1)
-    strength = table.to_numpy()[first, second]
-    names = [text.shorten(name, 28) for name in table.index]
-    rows = [
-        [names[first[pair]], names[second[pair]], text.number(strength[pair], 2)]
-        for pair in (-strength).argsort(kind="stable")[:15]
-        if strength[pair] > 0
-    ]
-    return text.Cells(["feature", "is repeated by", "redundancy"], rows, 2)
+        self.heading.value = self.view.caption(result, row)
+        if self.view.detail and row >= 0:
+            self.right.draw(result.spec(result.index[row]))

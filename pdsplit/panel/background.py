@@ -6,7 +6,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from pdsplit import messages, progress
+from pdsplit._utils import messages, progress
 from pdsplit.panel.controls import bar, button, reveal
 from pdsplit.render import pages
 

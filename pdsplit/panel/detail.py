@@ -1,22 +1,19 @@
 """The panel's right side: one feature's bins, table and working, and the controls to edit them."""
 
 from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING
 
 import ipywidgets as widgets
 import numpy as np
 
+from pdsplit.binning.methods import METHODS
+from pdsplit.binning.recipe import MONOTONE
 from pdsplit.panel.controls import Watch, bar, button, reveal, tabs
 from pdsplit.panel.entries import as_entry, read_entry
 from pdsplit.panel.picture import Picture
 from pdsplit.render import pages
 from pdsplit.render.charts.bins import bins_chart
 from pdsplit.render.text import shorten
-from pdsplit.tally.bins import Intervals
-from pdsplit.tally.recipe import METHODS, MONOTONE
-
-if TYPE_CHECKING:
-    from pdsplit.results import Report
+from pdsplit.report.report import Report
 
 _BY_HAND = "by hand"
 
@@ -50,11 +47,11 @@ class DetailView:
         self._entry = Watch(self._entry_changed, self.entry)
         self.drill.on_click(lambda _: self._guard(lambda: on_drill(self.name, self._bin_label)))
 
-    def show(self, report: "Report", name: Hashable) -> None:
+    def show(self, report: Report, name: Hashable) -> None:
         """Show a feature."""
-        self.report, self.name = report, name
-        self._binned = report._columns[name].without_keys().binned
-        row = report._ranking.iloc[report._ranking.index.tolist().index(name)]
+        self.report, self.name, found = report, name, report.result.feature(name)
+        self._binned = None if found.private else found.binned
+        row = report.result.table.iloc[report.result.table.index.tolist().index(name)]
         self.error.value = ""
         self._draw()
         self._fill_editor()
@@ -62,8 +59,8 @@ class DetailView:
 
     def _draw(self) -> None:
         binned, tab = self._binned, self.tab.value
-        chart = bins_chart(binned, self.report._study.target) if binned and tab == "Bins" else None
-        self._slots = chart.slots if chart else []
+        chart = bins_chart(binned, self.report.result.target) if binned and tab == "Bins" else None
+        self._codes = chart.codes if chart else []
         with self._click, self.picture.hold_sync():
             self.picture.picked = -1
             self.picture.draw(chart.spec if chart else None)
@@ -71,22 +68,22 @@ class DetailView:
         if binned and tab == "Table":
             sheet = pages.part("bin_table", self.report[self.name].table)
         elif binned and tab == "Working":
-            sheet = self.report[self.name].explain()._repr_html_()
+            sheet = self.report[self.name].explain().html()
         self.sheet.value = sheet
         reveal(self.tab, bool(binned))
         self._offer_drill()
 
     def _fill_editor(self) -> None:
-        reveal(self.editor, bool(self._binned and self.report._study.source))
-        if not self._binned:
+        reveal(self.editor, bool(self._binned and self.report.study))
+        if not (self._binned and self.report.study):
             return
-        bins, recipe = self._binned.bins, self.report._recipes[self.name]
-        ordered = isinstance(bins, Intervals)
-        options = [(method, method) for method in METHODS if ordered or method != "width"]
-        if not ordered:
-            options[0] = "each level", "quantile"
+        bins = self._binned.bins
+        self._recipe = recipe = self.report.study.recipes[self.name]
+        ordered = bins.ordered
+        options = [(name, name) for name, each in METHODS.items() if ordered or each.cuts]
+        options = options if ordered else [("each level", "quantile"), *options]
         by_hand = (recipe.edges if ordered else recipe.groups) is not None
-        method = recipe.method if ordered or recipe.method != "width" else "quantile"
+        method = recipe.method.name if ordered or recipe.fitted else "quantile"
         method = _BY_HAND if by_hand else method
         with self._method, self._count, self._entry:
             self.method.options = options + [(_BY_HAND, _BY_HAND)] * by_hand
@@ -96,37 +93,38 @@ class DetailView:
             self.entry.value = as_entry(bins)
         self.entry.description = "Edges" if ordered else "Groups"
         self.entry.placeholder = "10, 20, 50" if ordered else "a | b; c | d"
-        target = self.report._study.target
-        reveal(self.trend, method == "optimal" and ordered and (target.binary or target.numeric))
-        reveal(self.count, method == "optimal" or (ordered and method not in ("split", "mdl")))
+        target = self.report.result.target
+        takes = ("bins",) if by_hand else recipe.method.takes
+        reveal(self.trend, "monotone" in takes and ordered and (target.binary or target.numeric))
+        reveal(self.count, "bins" in takes and (ordered or (recipe.fitted and not by_hand)))
 
     def _offer_drill(self) -> None:
         """Only a single bin that still holds two classes can be ranked within."""
         picked = self.picture.picked
         label, ready = "Click a bin to rank within it", False
-        if self._binned and 0 <= picked < len(self._slots):
-            slot, *others = self._slots[picked]
-            self._bin_label = self._binned.bins.labels[slot]
-            mixed = np.count_nonzero(self._binned.tally.cells[slot]) > 1
+        if self._binned and 0 <= picked < len(self._codes):
+            code, *others = self._codes[picked]
+            self._bin_label = self._binned.bins.labels[code]
+            mixed = np.count_nonzero(self._binned.sums.cells[code]) > 1
             ready = bool(mixed and not others)
             label = f"Rank within {shorten(self._bin_label, 22)}"
             if not ready:
                 label = "Pick a single bin" if others else "This bin holds one class at most"
         self.drill.description, self.drill.disabled = label, not ready
         self.drill.button_style = "primary" if ready else ""
-        reveal(self.drill, bool(self._slots))
+        reveal(self.drill, bool(self._codes))
 
     def _rebin(self, bins: int | None) -> None:
         options = {} if self.method.value == _BY_HAND else {"method": self.method.value}
-        if self.method.value == "optimal":
+        if options and "monotone" in METHODS[self.method.value].takes:
             options["monotone"] = self.trend.value or None
         self._guard(lambda: self.on_edit(self.name, bins, options))
 
     def _method_changed(self) -> None:
-        self._rebin(self.report._recipes[self.name].bins)
+        self._rebin(self._recipe.bins)
 
     def _entry_changed(self) -> None:
-        bins = self.report[self.name]._binned.bins
+        bins = self.report.result.feature(self.name).require_bins().bins
         self._guard(lambda: self.on_edit(self.name, read_entry(self.entry.value, bins) or None, {}))
 
     def _guard(self, action: Callable[[], None]) -> None:

@@ -4,7 +4,7 @@ import math
 import re
 from typing import Any
 
-from pdsplit.tally.bins import Bins, Intervals
+from pdsplit.binning.bins import Bins, Ranges
 
 _THOUSANDS = re.compile(r"0[0-9]+")
 _TYPED_LEVELS = 200
@@ -12,16 +12,16 @@ _TYPED_LEVELS = 200
 
 def as_entry(bins: Bins) -> str:
     """Bins as they would be typed: `10, 20` or `a | b; c`."""
-    if isinstance(bins, Intervals):
+    if isinstance(bins, Ranges):
         return ", ".join(map(bins.scale.label, bins.edges))
-    if len(bins.slots) > _TYPED_LEVELS:
+    if len(bins.codes) > _TYPED_LEVELS:
         return ""
     return "; ".join(" | ".join(group) for group in bins.members() if len(group) > 1)
 
 
 def read_entry(entry: str, bins: Bins) -> list[Any]:
     """The `bins` argument that an entry stands for. `rebin` makes the remaining checks."""
-    if not isinstance(bins, Intervals):
+    if not isinstance(bins, Ranges):
         groups = ([level.strip() for level in group.split("|")] for group in entry.split(";"))
         return [levels for group in groups if (levels := [level for level in group if level])]
     words = [word.strip() for word in re.split("[,;]", entry) if word.strip()]

@@ -2,26 +2,25 @@
 
 from collections.abc import Hashable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import ipywidgets as widgets
 
-from pdsplit.panel.analyses import TABS, AnalysisView
+from pdsplit.panel.analyses import AnalysisView
 from pdsplit.panel.controls import bar, button, reveal, side_by_side, tabs
 from pdsplit.panel.detail import DetailView
 from pdsplit.panel.entries import as_call
 from pdsplit.panel.ranking import RankingView
 from pdsplit.render import pages, text
-
-if TYPE_CHECKING:
-    from pdsplit.results import Report
+from pdsplit.render.analyses import VIEWS
+from pdsplit.report.report import Report
 
 
 class _Level(NamedTuple):
     """A place on the trail: its report, the call that led to it, and the edits made there."""
 
     title: str
-    report: "Report"
+    report: Report
     call: str
     edits: dict[Hashable, str]
     picked: Hashable = None
@@ -30,16 +29,16 @@ class _Level(NamedTuple):
 class Panel(widgets.VBox):  # type: ignore[misc]
     """Explore a report. `report` is the edited report, and `code` the Python that makes it."""
 
-    def __init__(self, report: "Report") -> None:
+    def __init__(self, report: Report) -> None:
         self._trail = [_Level("All rows", report, "", {})]
         self._summary, self._notes, self._code = widgets.HTML(), widgets.HTML(), widgets.HTML()
         self._crumbs = bar().add_class("pdsplit-trail")
         self.detail = DetailView(self._edit, self._drill)
         self.ranking = RankingView(lambda name: self.detail.show(self.report, name))
         body = side_by_side(self.ranking.widget, self.detail.widget)
-        self.tab = tabs("Features", *TABS)
+        self.tab = tabs("Features", *(name.title() for name in VIEWS))
         self.tab.observe(lambda _: self._open_tab(), "value")
-        reveal(self.tab, report._study.source is not None)
+        reveal(self.tab, report.study is not None)
         self._features = widgets.VBox([self.ranking.controls, body]).add_class("pdsplit-stack")
         self._page = widgets.VBox([self._features])
         parts = [self._summary, self._crumbs, self.tab, self._page, self._code, self._notes]
@@ -49,7 +48,7 @@ class Panel(widgets.VBox):  # type: ignore[misc]
         self._refresh()
 
     @property
-    def report(self) -> "Report":
+    def report(self) -> Report:
         """The report as edited, and as drilled down."""
         return self._trail[-1].report
 
@@ -63,7 +62,7 @@ class Panel(widgets.VBox):  # type: ignore[misc]
         return "\n    ".join(["(", "report", *calls]) + "\n)"
 
     def __repr__(self) -> str:
-        return f"Panel of {text.headline(self.report)}"
+        return f"Panel of {text.headline(self.report.result)}"
 
     @cached_property
     def analysis(self) -> AnalysisView:
@@ -80,16 +79,17 @@ class Panel(widgets.VBox):  # type: ignore[misc]
         if ranking:
             self.analysis.background.cancel()
         else:
-            self.analysis.show(self.report, self.tab.value)
+            self.analysis.show(self.report, self.tab.value.lower())
 
     def _edit(self, name: Hashable, bins: Any, options: dict[str, Any]) -> None:
         level = self._trail[-1]
         edited = level.report.rebin(name, bins, **options)
         # The call replaces this feature's earlier ones, so it names the method that they left.
-        recipe, chosen = edited._recipes[name], dict[str, Any]()
+        assert edited.study is not None
+        recipe, chosen = edited.study.recipes[name], dict[str, Any]()
         if not isinstance(bins, list) or recipe.fitted or name in level.edits:
-            chosen["method"] = recipe.method
-            if recipe.method == "optimal":
+            chosen["method"] = recipe.method.name
+            if "monotone" in recipe.method.takes:
                 chosen["monotone"] = recipe.monotone
         call = as_call("rebin", name, *([] if bins is None else [bins]), **chosen)
         edits = level.edits | {name: call}
@@ -111,7 +111,7 @@ class Panel(widgets.VBox):  # type: ignore[misc]
 
     def _refresh(self) -> None:
         report = self.report
-        self._summary.value = pages.part("summary", report)
+        self._summary.value = pages.part("summary", report.result)
         self._notes.value = pages.part("notes", text.first_notes(report.notes))
         self._code.value = pages.part("code", self.code) if self.code != "report" else ""
         self._show_trail()

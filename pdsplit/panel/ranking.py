@@ -1,7 +1,7 @@
 """The panel's left side: the ranking, with its search, filter and pages."""
 
 from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import ipywidgets as widgets
 
@@ -10,9 +10,7 @@ from pdsplit.panel.picture import Picture
 from pdsplit.render import pages, text
 from pdsplit.render.charts.bars import PAGE
 from pdsplit.render.charts.ranking import ranked_by, ranking_chart
-
-if TYPE_CHECKING:
-    from pdsplit.results import Report
+from pdsplit.report.report import Report
 
 
 class RankingView:
@@ -38,11 +36,13 @@ class RankingView:
         self.back.on_click(lambda _: self._draw(self._start - PAGE))
         self.forward.on_click(lambda _: self._draw(self._start + PAGE))
 
-    def show(self, report: "Report", picked: Hashable = None) -> None:
+    def show(self, report: Report, picked: Hashable = None) -> None:
         """Rank a report, and turn to the page of the `picked` feature, or else to the first."""
         self.report, self.picked = report, picked
-        measures = {title: name for name, title in text.MEASURES.items() if name in report._ranking}
-        verdicts = {"all": "", **{name: name for name in text.verdict_counts(report)}}
+        measures = {
+            score.title: name for name, score in text.ranked_measures(report.result).items()
+        }
+        verdicts = {"all": "", **{name: name for name in text.verdict_counts(report.result)}}
         with self._change:
             _offer(self.measure, measures)
             _offer(self.verdict, verdicts)
@@ -55,7 +55,7 @@ class RankingView:
             self.find.value, self.verdict.value = "", ""
 
     def _match(self) -> None:
-        table = ranked_by(self.report, self.measure.value)
+        table = ranked_by(self.report.result, self.measure.value)
         wanted, verdict = self.find.value.strip().casefold(), self.verdict.value
         matches = [
             wanted in str(name).casefold() and verdict in ("", found)
@@ -75,7 +75,9 @@ class RankingView:
         total = len(self._names)
         self._start = start = min(max(start, 0), max(total - 1, 0) // PAGE * PAGE)
         page = self._table.iloc[start : start + PAGE]
-        self.picture.draw(ranking_chart(self.report, self.measure.value, page) if total else None)
+        self.picture.draw(
+            ranking_chart(self.report.result, self.measure.value, page) if total else None
+        )
         self._mark()
         paged = total > PAGE
         where = f"{start + 1:,} to {start + len(page):,} of {total:,}" if paged else ""

@@ -1,16 +1,13 @@
 """What a column's dtype says, and its distinct cells as text."""
 
-from collections.abc import Hashable, Iterable
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from pdsplit.arrays import Codes, Values
+from pdsplit._utils.arrays import Codes, Values
 
 Form = Literal["number", "date", "duration", "flag", "category", "text", "other"]
-ORDERED = ("number", "date", "duration")
-TEXT: Any = pd.Index(["a"]).dtype  # what this pandas infers for text; naming it saves the time
 
 _NUMPY_FORMS: dict[str, Form] = {
     **dict.fromkeys("iuf", "number"),
@@ -61,15 +58,6 @@ def values_at(frame: pd.DataFrame, place: int) -> Values:
     # Every public way builds a Series first, which takes a quarter as long as binning 1,000 rows.
     values = frame._get_column_array(place)  # type: ignore[operator]
     return np.asarray(values) if isinstance(values.dtype, pd.SparseDtype) else values
-
-
-def index_of(names: Iterable[Hashable], title: Hashable = None) -> pd.Index:
-    """Names as an index that keeps each as it is: a tuple, None, or 1 beside 2.5."""
-    names = list(names)
-    types = set(map(type, names))
-    dtype = TEXT if types == {str} else None if len(types) == 1 else object
-    index: pd.Index = pd.Index(names, dtype=dtype, name=title, tupleize_cols=False)
-    return index
 
 
 def distinct(values: Values) -> tuple[Codes, list[str]]:

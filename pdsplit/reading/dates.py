@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdsplit.arrays import Floats
+from pdsplit._utils.arrays import Floats
 
 USUAL_PIVOT = 69  # the first two-digit year that is read as 19xx, as in POSIX
 
@@ -228,15 +228,3 @@ def time_of_day(text: str) -> float:
     """The microseconds since midnight of a text such as `14:30` or `2:30 PM`, or NaN."""
     time = _TIME_OF_DAY.fullmatch(text.strip())
     return _since_midnight(time) if time else math.nan
-
-
-def microseconds(times: "np.ndarray") -> Floats:
-    """NumPy dates or durations of any unit as floats, with NaN for NaT."""
-    ticks = times.view(np.int64)
-    unit = np.datetime_data(times.dtype)[0]
-    if unit == "ns":
-        points = (ticks // 1000).astype(float) if times.dtype.kind == "M" else ticks / 1000
-    else:
-        points = ticks * float(np.timedelta64(1, unit) / np.timedelta64(1, "us"))  # type: ignore[call-overload]
-    points[np.isnat(times)] = np.nan
-    return points

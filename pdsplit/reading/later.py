@@ -5,24 +5,27 @@ has others or fitting showed none.
 """
 
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
-from pdsplit.arrays import Floats, Values
-from pdsplit.messages import quoted, warn
+from pdsplit._utils.arrays import Floats, Values
+from pdsplit._utils.messages import quoted, warn
 from pdsplit.reading.cells import UnreadableError
+from pdsplit.reading.number_scale import NumberScale
 from pdsplit.reading.numbers import decimal_mark, mark_votes, split_unit, symbols_of
 from pdsplit.reading.points import Points, points_of
-from pdsplit.reading.scales import DateScale, NumberScale, Scale
+from pdsplit.reading.scales import Scale
 from pdsplit.reading.text import example_of, habits_of, separator_doubt, shapes_of
+from pdsplit.reading.time_scales import DateScale
 
 _CLEAR = 3  # different values that show another habit, with none that shows the fitted one
 _PERCENT_GAP = 30  # times the usual size, which sets 12% apart from 0.12
 
 
 def later_points(
-    name: object, values: Values, fitted: Scale, was_text: bool, edges: list[float]
+    name: object, values: Values, fitted: Scale, was_text: bool, edges: Sequence[float]
 ) -> Points:
     """Each row's point. What cannot be settled is warned of, or refused."""
     symbols = {""}

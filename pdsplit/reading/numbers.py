@@ -29,6 +29,7 @@ _NOT_ZERO = re.compile("[1-9]")
 _ZERO_PADDED = re.compile(r"0[0-9]+")
 _LONGEST = 64  # characters; longer text is no number, and need not be searched
 _OTHER_MARK = {".": ",", ",": "."}
+_NINES = {float(sign * (10**digits - 1)) for digits in range(1, 16) for sign in (1, -1)}
 _POWERS = {None: "", "k": "e3", "K": "e3", "M": "e6", "B": "e9", "bn": "e9"}
 
 
@@ -136,3 +137,8 @@ def zero_padded(texts: Mapping[str, int]) -> bool:
     rare = 50 * sum(texts[text] for text in padded) <= sum(texts.values())
     slip = rare and all(len(bare[text]) <= 2 for text in padded)
     return not slip and 2 * decimals <= sum(texts.values())
+
+
+def is_customary_code(value: float) -> bool:
+    """Whether a number is one that people write for "unknown": -1, or all nines."""
+    return value in _NINES or value == -1

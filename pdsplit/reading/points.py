@@ -1,14 +1,16 @@
 """Read a column on a scale, whether it is stored that way or as text."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 
-from pdsplit.arrays import Codes, Floats, Values
+from pdsplit._utils.arrays import Codes, Floats, Values
 from pdsplit.reading.cells import UnreadableError, distinct, form_of, holds_numbers
-from pdsplit.reading.scales import NumberScale, Scale
+from pdsplit.reading.number_scale import NumberScale
+from pdsplit.reading.scales import Scale
 
 _NUMBER_CELLS = {"floating", "integer", "mixed-integer-float", "decimal", "boolean"}
 _FLAGS = {"False": "0", "True": "1"}
@@ -21,6 +23,12 @@ class Points:
     numbers: Floats
     words: list[str] = field(default_factory=list)
     word: Codes | None = None
+
+    def take(self, places: Codes) -> "Points":
+        """The points at these places."""
+        return Points(
+            self.numbers[places], self.words, None if self.word is None else self.word[places]
+        )
 
 
 def points_of(
@@ -40,9 +48,20 @@ def points_of(
         texts, scale = [_FLAGS.get(text, text) for text in texts], replace(scale, decimal_mark=".")
     elif scale_for:
         scale = scale_for(texts)
-    parsed = parse_texts(texts, scale)
-    assert parsed.word is not None
-    return Points(parsed.numbers[codes], parsed.words, parsed.word[codes])
+    return parse_texts(texts, scale).take(codes)
+
+
+def stack_of(columns: Sequence[Values], scale: Scale) -> tuple[Floats, dict[int, Points]]:
+    """Columns' points as the rows of one array, and by place the columns that were text."""
+    if len(columns) > 1 and scale == NumberScale() and all(map(_plain_numbers, columns)):
+        return np.array(columns, float), {}
+    read = [points_of(values, scale) for values in columns]
+    texts = {place: points for place, points in enumerate(read) if points.word is not None}
+    return read[0].numbers[None] if len(read) == 1 else np.array([p.numbers for p in read]), texts
+
+
+def _plain_numbers(values: Values) -> bool:
+    return type(values) is np.ndarray and values.dtype.kind in "iuf"
 
 
 def _stored_as_numbers(values: Values) -> bool:

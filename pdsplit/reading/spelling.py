@@ -2,8 +2,9 @@
 
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 MISSING = "(missing)"
 BLANKS = frozenset({"", "?", "n/a", "#n/a", "null", "nan", "<na>", MISSING})
@@ -13,23 +14,22 @@ _PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2013", "''\"\"-")
 _FLAGS = {"y", "n", "t", "f", "no"}
 
 
-@dataclass(frozen=True)
-class Spelling:
+class Spelling(Struct, frozen=True):
     """The rule that maps a cell's text to its level's key.
 
     `"words"` trims and folds case, `"codes"` only trims, and `"exact"` does neither and has
-    no blanks. `"strays"` is for the words in a column of numbers. `kept` are blanks that the
-    user named as special values.
+    no blanks. `"among numbers"` is for the words in a column of numbers or dates. `kept` are
+    blanks that the user named as special values.
     """
 
-    rule: Literal["words", "codes", "exact", "strays"] = "words"
+    rule: Literal["words", "codes", "exact", "among numbers"] = "words"
     kept: tuple[str, ...] = ()
 
     def keys(self, texts: Iterable[str]) -> list[str | None]:
         """Each text's key, or None if it is missing."""
         if self.rule == "exact":
             return list(texts)
-        blanks = (NUMBER_BLANKS if self.rule == "strays" else BLANKS).difference(self.kept)
+        blanks = (NUMBER_BLANKS if self.rule == "among numbers" else BLANKS).difference(self.kept)
         if self.rule == "codes":
             return [None if key.casefold() in blanks else key for key in map(str.strip, texts)]
         folded = map(_folded, texts)

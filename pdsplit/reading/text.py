@@ -8,26 +8,28 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
-from pdsplit.messages import listing, plural, quoted
+from pdsplit._utils.messages import listing, plural, quoted
 from pdsplit.reading import dates
+from pdsplit.reading.number_scale import NumberScale, origin_for
 from pdsplit.reading.numbers import decimal_mark, parse_number, split_unit, symbols_of, zero_padded
-from pdsplit.reading.scales import DateScale, DurationScale, NumberScale, Scale, origin_for
+from pdsplit.reading.scales import Scale
 from pdsplit.reading.spelling import Spelling
+from pdsplit.reading.time_scales import DateScale, DurationScale
 
-MOST_STRAYS = 1000
+MOST_WORDS = 1000
 CASTABLE = {
     "number": "[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?",
     "date": "[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9]{2}([.][0-9]{1,6})?)?)?",
 }
-_FEW_STRAYS = 10
+_FEW_WORDS = 10
 _FEW_LEVELS = 10  # so few quantities get a bin each anyway, and are clearer with their unit
-_FIRST_LOOK = 2 * MOST_STRAYS
-_STRAYS = Spelling("strays")
+_FIRST_LOOK = 2 * MOST_WORDS
+_AMONG_NUMBERS = Spelling("among numbers")
 _SHAPE = str.maketrans("12345678", "9" * 8)
 _LONG_WORD = re.compile(r"(?!(?i:infinity))[^\W\d_]{4}")  # which begins no number
 _WORTH_PARSING = re.compile(r"[-09]|(?i:inf)")
@@ -83,15 +85,15 @@ def read_text(texts: list[str]) -> Reading:
     unit = "" if kind in (_NUMBER, _DATE, _DURATION) else kind
     readable = kinds[kind] + kinds[_NUMBER] if unit else kinds[kind]
     others = shapes - readable
-    stray_count = _count_strays(others)
-    allowed = min(max(_FEW_STRAYS, len(texts) // 20), MOST_STRAYS, readable.total() - 1)
-    if stray_count > allowed:
+    word_count = _count_words(others)
+    allowed = min(max(_FEW_WORDS, len(texts) // 20), MOST_WORDS, readable.total() - 1)
+    if word_count > allowed:
         if len(texts) < 4 * _FEW_LEVELS or 2 * sum(map(Counter.total, kinds.values())) < len(texts):
             return Reading()
-        odd = example_of(texts, [shape for shape in others if _STRAYS.keys([shape])[0]])
+        odd = example_of(texts, [shape for shape in others if _AMONG_NUMBERS.keys([shape])[0]])
         return _levels(
             f"has values such as {quoted(example_of(texts, readable))}, and "
-            f"{plural(stray_count, 'other')} written differently, such as {quoted(odd)}"
+            f"{plural(word_count, 'other')} written differently, such as {quoted(odd)}"
         )
     if unit and readable.total() <= _FEW_LEVELS:
         return Reading()
@@ -106,10 +108,10 @@ def read_text(texts: list[str]) -> Reading:
     return Reading(scale, remarks, scale is not None and _castable(readable, scale))
 
 
-def _count_strays(shapes: Counter[str]) -> int:
-    """Spellings of one word are one stray, but a shape with digits stands for many."""
+def _count_words(shapes: Counter[str]) -> int:
+    """Spellings of one word count once, but a shape with digits stands for many."""
     most = Counter[str | None]()
-    for key, count in zip(_STRAYS.keys(shapes), shapes.values(), strict=True):
+    for key, count in zip(_AMONG_NUMBERS.keys(shapes), shapes.values(), strict=True):
         most[key] = max(most[key], count)
     return most.total() - most[None]
 

@@ -3,15 +3,15 @@
 import io
 import math
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from pdsplit.messages import require_extra
+from pdsplit._utils.checks import require_extra
+from pdsplit.measures.scores import SCORES
 from pdsplit.render import text
 from pdsplit.render.charts.marks import BLUE, VERDICT_COLOURS
 from pdsplit.render.conventions import conventions
-
-if TYPE_CHECKING:
-    from pdsplit.results import Report
+from pdsplit.results.result import Result
+from pdsplit.results.tables import bin_table
 
 SHEET_ROWS = 1_048_576
 _HEADING = {"bold": True, "bottom": 1, "bg_color": "#eef3f8"}
@@ -19,26 +19,24 @@ _NUMBER_FORMATS = {
     **dict.fromkeys(("rows", "bins", "events", "weight"), "#,##0"),
     **dict.fromkeys(("share", "missing", "rate", "rate_low", "rate_high"), "0.0%"),
     **dict.fromkeys(("p_value", "q_value"), "[<0.001]0.0E+00;0.000"),
+    **dict.fromkeys(("signal", "woe", *SCORES), "0.0000"),
     **dict.fromkeys(("lift", "chi2", "mean"), "#,##0.00"),
-    **dict.fromkeys(("signal", "iv", "woe", "info_gain", "gain_ratio", "gini_gain"), "0.0000"),
-    **dict.fromkeys(("split_info", "gini_split", "symmetric_uncertainty"), "0.0000"),
-    **dict.fromkeys(("cramers_v", "ks", "auc"), "0.0000"),
 }
 
 
-def workbook(report: "Report") -> bytes:
+def workbook(result: Result) -> bytes:
     """Three sheets: the ranking, every feature's bins, and the notes with the conventions."""
     xlsxwriter = require_extra("xlsxwriter", "excel", "to_excel")
-    binned = {name: column.binned for name in report if (column := report._columns[name]).binned}
+    binned = {feature.name: feature.binned for feature in result.ranked if feature.binned}
     if (length := sum(len(each.shown) for each in binned.values())) >= SHEET_ROWS:
         raise ValueError(
             f"The bin tables have {length:,} rows, more than a sheet holds. "
             "Leave out the features with most levels, with features=."
         )
-    tables = {name: report[name].table for name in binned}
+    tables = {name: bin_table(name, each, result.target) for name, each in binned.items()}
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        ranking = report._ranking
+        ranking = result.table
         rows = ([str(name), *cells] for name, *cells in ranking.itertuples())
         _colour_ranking(book, _sheet(book, "Ranking", ["feature", *ranking], rows), len(ranking))
 
@@ -46,8 +44,8 @@ def workbook(report: "Report") -> bytes:
         rows = ([str(name), *cells] for name in tables for cells in tables[name].itertuples())
         _sheet(book, "Bins", header, rows)
 
-        about = [["summary", text.headline(report)], *(["note", note] for note in report.notes)]
-        _sheet(book, "About", ["term", "meaning"], [*about, *conventions(report).items()], 180)
+        about = [["summary", text.headline(result)], *(["note", note] for note in result.notes)]
+        _sheet(book, "About", ["term", "meaning"], [*about, *conventions(result).items()], 180)
     return content.getvalue()
 
 

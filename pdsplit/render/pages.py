@@ -1,22 +1,24 @@
 """HTML, from the files in `templates`. Everything put into them is escaped."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
-from pdsplit.render import rules, text
+from pdsplit.binning.binned import Binned
+from pdsplit.counting.design import Target
+from pdsplit.measures.scores import SCORES
+from pdsplit.render import text, tree
 from pdsplit.render.charts import drawing, marks
 from pdsplit.render.charts.bars import PAGE
 from pdsplit.render.charts.bins import bins_chart
 from pdsplit.render.charts.ranking import ranked_by, ranking_chart
 from pdsplit.render.conventions import conventions
+from pdsplit.results.result import Result
+from pdsplit.results.tables import bin_table
 
 if TYPE_CHECKING:
     import jinja2
-
-    from pdsplit.feature import Feature
-    from pdsplit.results import Report
 
 
 @cache
@@ -36,7 +38,9 @@ def _templates() -> "jinja2.Environment":
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    templates.globals.update(text=text, rules=rules, colours=marks.VERDICT_COLOURS, asset=asset)
+    templates.globals.update(
+        text=text, rules=tree, scores=SCORES, colours=marks.VERDICT_COLOURS, asset=asset
+    )
     return templates
 
 
@@ -45,36 +49,38 @@ def part(name: str, *arguments: Any, file: str = "parts.html") -> str:
     return str(getattr(_templates().get_template(file).module, name)(*arguments)).strip()
 
 
-def feature_card(feature: "Feature") -> str:
+def feature_card(name: Hashable, binned: Binned, target: Target) -> str:
     """One feature's chart and bins."""
-    spec = bins_chart(feature._binned, feature._target).spec
-    return part("feature_card", feature, drawing.as_image(spec))
+    picture = drawing.as_image(bins_chart(binned, target).spec)
+    return part("feature_card", name, target, picture, bin_table(name, binned, target))
 
 
-def static_report(report: "Report") -> str:
+def static_report(result: Result) -> str:
     """The ranking chart and table, for wherever no kernel runs."""
-    shown = ranked_by(report, "signal").head(PAGE)
-    picture = drawing.as_image(ranking_chart(report, "signal", shown))
-    return part("static_report", report, picture, text.ranking_cells(report._ranking, PAGE))
+    shown = ranked_by(result, "signal").head(PAGE)
+    picture = drawing.as_image(ranking_chart(result, "signal", shown))
+    return part("static_report", result, picture, text.ranking_cells(result, PAGE))
 
 
-def document(report: "Report") -> str:
+def document(result: Result) -> str:
     """The whole report as one page, with no scripts."""
-    top = ranked_by(report, "signal").head(3 * PAGE)
-    ranking = drawing.with_titles(drawing.as_svg(ranking_chart(report, "signal", top)))
+    top = ranked_by(result, "signal").head(3 * PAGE)
+    ranking = drawing.with_titles(drawing.as_svg(ranking_chart(result, "signal", top)))
 
     def features() -> Iterator[tuple[Any, ...]]:
-        for name, row in zip(report, report._ranking.to_dict("records"), strict=True):
-            picture = table = None
-            if binned := report._columns[name].binned:
-                spec = bins_chart(binned, report._study.target).spec
-                picture, table = drawing.with_titles(drawing.as_svg(spec)), report[name].table
+        for feature, row in zip(result.ranked, result.table.to_dict("records"), strict=True):
+            name, picture, table = feature.name, None, None
+            if binned := feature.binned:
+                picture = drawing.with_titles(
+                    drawing.as_svg(bins_chart(binned, result.target).spec)
+                )
+                table = bin_table(name, binned, result.target)
             yield name, row, picture, table
 
-    return part("document", report, ranking, features(), conventions(report), file="document.html")
+    return part("document", result, ranking, features(), conventions(result), file="document.html")
 
 
-def show(report: "Report", panel: Callable[[], Any]) -> None:
+def show(result: Result, panel: Callable[[], Any]) -> None:
     """Display the static report and then the panel, whose style sheet hides the former.
 
     As one bundle, a reopened notebook would show only the dead widget.
@@ -83,8 +89,8 @@ def show(report: "Report", panel: Callable[[], Any]) -> None:
     from IPython.display import display
 
     if not hasattr(get_ipython(), "kernel"):
-        print(report)
+        print(text.report_text(result))
         return
-    display({"text/html": static_report(report), "text/plain": repr(report)}, raw=True)
+    display({"text/html": static_report(result), "text/plain": text.report_text(result)}, raw=True)
     widget = {"model_id": panel().model_id, "version_major": 2, "version_minor": 0}
     display({"application/vnd.jupyter.widget-view+json": widget, "text/plain": ""}, raw=True)

@@ -5,20 +5,20 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from functools import reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from sqlglot import Dialect, exp
 from sqlglot.dialects import DIALECT_MODULE_NAMES
 
-from pdsplit.messages import quoted, unknown
-from pdsplit.reading.scales import DateScale, NumberScale, Scale
+from pdsplit._utils.messages import quoted, unknown
+from pdsplit.binning.bins import USUAL_SPACES, Levels, Ranges
+from pdsplit.reading.number_scale import NumberScale
+from pdsplit.reading.scales import Scale
 from pdsplit.reading.spelling import BLANKS, NUMBER_BLANKS
 from pdsplit.reading.text import CASTABLE
-from pdsplit.tally.bins import USUAL_SPACES, Groups, Intervals
-
-if TYPE_CHECKING:
-    from pdsplit.encoding import Encoding
+from pdsplit.reading.time_scales import DateScale
+from pdsplit.results.encoding import Encoding
 
 Sql = Any  # a sqlglot expression
 
@@ -28,7 +28,7 @@ _NAN_EQUALS_ITSELF = {"duckdb", "postgres", "redshift", "snowflake", "spark", "d
 _FLAGS = {"True": ("true", "1", "1.0"), "False": ("false", "0", "0.0")}  # as engines cast to text
 
 
-def select(table: str | tuple[str, ...], dialect: str, encodings: Sequence["Encoding"]) -> str:
+def select(table: str | tuple[str, ...], dialect: str, encodings: Sequence[Encoding]) -> str:
     """The query. A table's name is split at its dots; a tuple gives the parts as they are."""
     dialect = _ALIASES.get(str(dialect).lower(), str(dialect).lower())
     if dialect not in DIALECT_MODULE_NAMES:
@@ -73,19 +73,19 @@ def _case(branches: Iterable[tuple[Sql, Sql]], otherwise: Sql, subject: Sql = No
 class _Column:
     """Builds one feature's CASE."""
 
-    def __init__(self, encoding: "Encoding", dialect: str) -> None:
+    def __init__(self, encoding: Encoding, dialect: str) -> None:
         self.encoding, self.dialect = encoding, dialect
         self.missing = encoding.bins.missing
 
     def named(self) -> Sql:
         bins = self.encoding.bins
-        case = self._intervals(bins) if isinstance(bins, Intervals) else self._groups(bins)
+        case = self._ranges(bins) if isinstance(bins, Ranges) else self._levels(bins)
         if not self.encoding.labelled:
             case = exp.Cast(this=case, to=exp.DataType.build("double"))
         return case.as_(_name(self.encoding.name), copy=False)
 
-    def _output(self, slot: int) -> Sql:
-        output = self.encoding.outputs[slot]
+    def _output(self, code: int) -> Sql:
+        output = self.encoding.outputs[code]
         return _text(output) if self.encoding.labelled else _number(float(output))
 
     def _cell(self) -> Sql:
@@ -107,45 +107,45 @@ class _Column:
         spelled = exp.Lower(this=self._trimmed()).isin(*map(_text, sorted(blanks)))
         return exp.or_(self._cell().is_(exp.null()), spelled)
 
-    def _groups(self, bins: Groups) -> Sql:
-        slots = {text: slot for text, slot in bins.slots.items() if slot < bins.missing}
+    def _levels(self, bins: Levels) -> Sql:
+        codes = {text: code for text, code in bins.codes.items() if code < bins.missing}
         unseen, absent = self._output(self.missing + 1), self._cell().is_(exp.null())
         if bins.numbers:
-            absent, match = self._numbered_levels(slots, unseen)
+            absent, match = self._numbered_levels(codes, unseen)
         elif bins.spelling.rule == "exact" and not bins.flags:
-            levels = ((_text(text), self._output(slot)) for text, slot in slots.items())
+            levels = ((_text(text), self._output(code)) for text, code in codes.items())
             match = _case(levels, unseen, exp.cast(self._cell(), "text"))
         else:
             if bins.flags:
-                slots = {text: slots[flag] for flag in slots for text in _FLAGS[flag]}
+                codes = {text: codes[flag] for flag in codes for text in _FLAGS[flag]}
             absent = self._blank(BLANKS.difference(bins.spelling.kept))
-            match = self._spellings(slots, bins.spelling.rule != "codes", unseen)
+            match = self._spellings(codes, bins.spelling.rule != "codes", unseen)
         return _case([(absent, self._output(self.missing))], match)
 
-    def _numbered_levels(self, slots: dict[str, int], otherwise: Sql) -> tuple[Sql, Sql]:
+    def _numbered_levels(self, codes: dict[str, int], otherwise: Sql) -> tuple[Sql, Sql]:
         """The test for a missing number, and the CASE for levels that are numbers."""
         cell, scale = self._cell(), NumberScale()
-        if all(map(str.isdigit, slots)) and max(map(len, slots), default=0) > 15:
-            tests = [cell.eq(_number(int(text))) for text in slots]  # a double would round these
+        if all(map(str.isdigit, codes)) and max(map(len, codes), default=0) > 15:
+            tests = [cell.eq(_number(int(text))) for text in codes]  # a double would round these
         else:
             cell = exp.cast(cell, "double")  # categories are often stored as text, such as "1.0"
-            tests = [_equals(cell, scale, scale.point(text), self.dialect) for text in slots]
-        outputs = map(self._output, slots.values())
+            tests = [_equals(cell, scale, scale.point(text), self.dialect) for text in codes]
+        outputs = map(self._output, codes.values())
         return self._no_number(cell), _case(zip(tests, outputs, strict=True), otherwise)
 
-    def _spellings(self, slots: dict[str, int], fold: bool, otherwise: Sql) -> Sql:
+    def _spellings(self, codes: dict[str, int], fold: bool, otherwise: Sql) -> Sql:
         if not fold:
-            levels = ((_text(text), self._output(slot)) for text, slot in slots.items())
+            levels = ((_text(text), self._output(code)) for text, code in codes.items())
             return _case(levels, otherwise, self._trimmed())
         # Engines differ on the case of other alphabets, so there the engine folds both sides.
-        slots = {text.lower() if text.isascii() else text: slot for text, slot in slots.items()}
+        codes = {text.lower() if text.isascii() else text: code for text, code in codes.items()}
         levels = (
-            (_text(text) if text.isascii() else exp.Lower(this=_text(text)), self._output(slot))
-            for text, slot in slots.items()
+            (_text(text) if text.isascii() else exp.Lower(this=_text(text)), self._output(code))
+            for text, code in codes.items()
         )
         return _case(levels, otherwise, exp.Lower(this=self._trimmed()))
 
-    def _intervals(self, bins: Intervals) -> Sql:
+    def _ranges(self, bins: Ranges) -> Sql:
         scale, name = bins.scale, quoted(self.encoding.name)
         leave_out = "or leave it out with features="
         if bins.written == "styled":
@@ -164,19 +164,19 @@ class _Column:
         if bins.written:
             absent = self._blank(NUMBER_BLANKS.difference(bins.words.spelling.kept))
             cell, unreadable = self._cast(scale)
-            slots = {text: slot + bins.first_word for text, slot in bins.words.slots.items()}
-            slots = {text: slot for text, slot in slots.items() if slot < bins.missing}
+            codes = {text: code + bins.first_level for text, code in bins.words.codes.items()}
+            codes = {text: code for text, code in codes.items() if code < bins.missing}
             # Such as 0000-00-00, which has the form of a date and would stop the cast.
-            if odd := [_text(text) for text in slots if re.fullmatch(CASTABLE[scale.form], text)]:
+            if odd := [_text(text) for text in codes if re.fullmatch(CASTABLE[scale.form], text)]:
                 unreadable = exp.or_(unreadable, self._trimmed().isin(*odd))
-            words = [(unreadable, self._spellings(slots, True, self._output(self.missing + 1)))]
+            words = [(unreadable, self._spellings(codes, True, self._output(self.missing + 1)))]
         specials = [
-            (_equals(cell, scale, point, self.dialect), self._output(slot))
-            for slot, point in enumerate(bins.specials, bins.regular)
+            (_equals(cell, scale, point, self.dialect), self._output(code))
+            for code, point in enumerate(bins.specials, bins.regular)
         ]
         ranges = [
-            (_below(cell, scale, edge, self.dialect), self._output(slot))
-            for slot, edge in enumerate(bins.edges)
+            (_below(cell, scale, edge, self.dialect), self._output(code))
+            for code, edge in enumerate(bins.edges)
         ]
         branches = [(absent, self._output(self.missing)), *words, *specials, *ranges]
         return _case(branches, self._output(len(bins.edges)))

@@ -5,24 +5,21 @@ import textwrap
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from pdsplit.measures.verdicts import TIERS
-from pdsplit.messages import amount, percent, plural
+from pdsplit._utils.messages import amount, percent, plural
+from pdsplit.measures.scores import SCORES, Score, info_gain
+from pdsplit.results.result import Result
+from pdsplit.verdicts.rules import TIERS
 
-if TYPE_CHECKING:
-    from pdsplit.results import Report
-
-MEASURES = {
-    "signal": "signal",
-    "iv": "IV",
-    "info_gain": "information gain",
-    "gain_ratio": "gain ratio",
-    "gini_gain": "Gini gain",
-    "lift": "lift",
-}
+_SIGNAL = Score(
+    info_gain,
+    "signal",
+    "The share of the target's entropy that a feature explains, after taking away the gain that "
+    "it would get if the target were shuffled. Features are ranked by it.",
+)
 SHOWN_ROWS = 30
 SHOWN_NOTES = 12
 _LINE = 100
@@ -68,26 +65,32 @@ def share(value: float) -> str:
     return percent(value) if 0 < value < 0.001 else f"{value:.1%}"
 
 
-def headline(report: "Report") -> str:
+def headline(result: Result) -> str:
     """What was measured: `Churn = Yes · 7,043 rows · 26.5% events`."""
-    study = report._study
-    sizes = study.class_sizes
+    sample = result.sample
+    sizes = sample.class_sizes
     classes = f"{len(sizes)} classes"
-    if study.target.binary:
+    if sample.target.binary:
         classes = f"{share(sizes[1] / sum(sizes))} events"
-    weighted = "" if study.design.weights is None else f" · weighted by {study.design.weights}"
-    return f"{study.target} · {plural(report.rows, 'row')} · {classes}{weighted}"
+    weighted = "" if sample.design.weights is None else f" · weighted by {sample.design.weights}"
+    return f"{sample.target} · {plural(sample.rows, 'row')} · {classes}{weighted}"
 
 
-def verdict_counts(report: "Report") -> dict[str, int]:
+def verdict_counts(result: Result) -> dict[str, int]:
     """How many features got each verdict, in ranking order."""
-    found = Counter(report._ranking["verdict"].tolist())
+    found = Counter(feature.verdict for feature in result.features)
     return {verdict: found[verdict] for verdict in TIERS if found[verdict]}
 
 
-def ranking_cells(table: pd.DataFrame, most: int | None = SHOWN_ROWS) -> Cells:
+def ranked_measures(result: Result) -> dict[str, Score]:
+    """The measures that a ranking can be ordered by."""
+    measures = {"signal": _SIGNAL, **SCORES}.items()
+    return {name: score for name, score in measures if score.meaning and name in result.scores}
+
+
+def ranking_cells(result: Result, most: int | None = SHOWN_ROWS) -> Cells:
     """The ranking's main columns."""
-    measures = [name for name in MEASURES if name in table]
+    table, measures = result.table, ranked_measures(result)
     shown = table.iloc[:most]
     rows = [
         [str(name), row["verdict"], *(number(row[key]) for key in measures), f"{row['bins']:,}"]
@@ -137,10 +140,10 @@ def first_notes(notes: Sequence[str], most: int = SHOWN_NOTES) -> list[str]:
     return [*notes[: most - 1], f"… and {len(notes) - most + 1:,} more in .notes"]
 
 
-def report_text(report: "Report") -> str:
-    """What `print(report)` shows."""
-    verdicts = " · ".join(f"{count:,} {name}" for name, count in verdict_counts(report).items())
-    notes = first_notes(report.notes)
+def report_text(result: Result) -> str:
+    """What `print(result)` shows."""
+    verdicts = " · ".join(f"{count:,} {name}" for name, count in verdict_counts(result).items())
+    notes = first_notes(result.notes)
     wrapped = "\n".join(textwrap.fill(note, _LINE, subsequent_indent="  ") for note in notes)
-    parts = f"{headline(report)}\n{verdicts}", aligned(ranking_cells(report._ranking)), wrapped
+    parts = f"{headline(result)}\n{verdicts}", aligned(ranking_cells(result)), wrapped
     return "\n\n".join(filter(None, parts))

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdsplit.arrays import Floats
+from pdsplit._utils.arrays import Floats
+from pdsplit._utils.messages import amount, plural
+from pdsplit.binning.binned import Binned
+from pdsplit.counting.design import Target
 from pdsplit.measures import chance, scores
-from pdsplit.messages import amount, plural
 from pdsplit.render import pages, text
-from pdsplit.tally.column import Binned, Column
-from pdsplit.tally.target import Target
 
 SHOWN_BINS = 6
 SHOWN_CLASSES = 4
@@ -34,12 +34,12 @@ class Step(NamedTuple):
 class Explanation:
     """The working. A notebook typesets it, and `print` gives plain text."""
 
-    def __init__(self, column: Column, target: Target) -> None:
-        working = _Working(column.name, column.require_bins(), target)
-        self.title = f"{column.name}, against {target}"
+    def __init__(self, name: Hashable, binned: Binned, target: Target, fitted: bool) -> None:
+        working = _Working(name, binned, target)
+        self.title = f"{name}, against {target}"
         self.counts = working.count_cells()
         self.steps = working.steps()
-        if column.blind:
+        if fitted:
             self.steps.pop()  # chance is judged on the default bins, not on these
 
     def __repr__(self) -> str:
@@ -57,6 +57,10 @@ class Explanation:
         return "\n\n".join(parts)
 
     def _repr_html_(self) -> str:
+        return self.html()
+
+    def html(self) -> str:
+        """The working, typeset."""
         return pages.part("working", self, _FRACTION.split, file="working.html")
 
 
@@ -86,14 +90,14 @@ class _Working:
 
     def __init__(self, name: Hashable, binned: Binned, target: Target) -> None:
         self.name, self.target = str(name), target
-        slots = np.flatnonzero(binned.tally.rows)
-        self.counts = counts = binned.tally[slots].counts
+        codes = np.flatnonzero(binned.sums.sizes)
+        self.counts = counts = binned.sums[codes].counts
         largest = np.argsort(-counts.by_bin, kind="stable")
-        whole = len(slots) <= 2 * SHOWN_BINS
+        whole = len(codes) <= 2 * SHOWN_BINS
         self.shown: list[int] = sorted(largest[: None if whole else SHOWN_BINS].tolist())
         self.hidden = np.setdiff1d(largest, self.shown)
         labels = binned.bins.labels
-        self.label: Callable[[int], str] = lambda row: labels[slots[row]]
+        self.label: Callable[[int], str] = lambda row: labels[codes[row]]
 
     def count_cells(self) -> text.Cells:
         counts = self.counts
@@ -217,10 +221,14 @@ class _Working:
 
     def _signal(self) -> Step:
         counts = self.counts
-        gain, luck = scores.info_gain(counts), chance.chance_gain(counts)
+        gain, by_chance = scores.info_gain(counts), chance.chance_gain(counts)
         before = scores.entropy(counts.class_shares)
-        line = f"{{{_value(gain)} − {_value(luck)}/{_value(before)}}}"
-        line += f" = {_value(chance.signal(counts, luck))}" if gain >= luck else " is below 0, so 0"
+        line = f"{{{_value(gain)} − {_value(by_chance)}/{_value(before)}}}"
+        line += (
+            f" = {_value(chance.signal(counts, by_chance))}"
+            if gain >= by_chance
+            else " is below 0, so 0"
+        )
         rule = "{gain − the mean gain with the target shuffled/the entropy of all rows}"
         return Step("Signal", rule, [("signal", line)])
 

@@ -6,17 +6,17 @@ An engine's adapter is imported only when one of its objects is passed.
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from importlib import import_module
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 
-from pdsplit.messages import require_extra
+from pdsplit._utils.checks import require_extra
 from pdsplit.sources.base import Source
 from pdsplit.sources.frame import FrameSource
 
-__all__ = ["FrameSource", "Source", "is_arrow_like", "source_of"]
+__all__ = ["FrameSource", "Source", "as_pandas", "is_arrow_like", "like", "source_of"]
 
 # A library's module and class, then our module and the function that makes its source.
 _ADAPTERS = (
@@ -53,10 +53,10 @@ def source_of(data: Any) -> Source:
                 f"pdsplit does not parse CSV. Pass pd.read_csv({path!r}), or for a large file "
                 f"duckdb.read_csv({path!r}) or pyarrow.dataset.dataset({path!r}, format='csv')."
             )
-        return _adapter("parquet", "ParquetSource", data)
+        return cast(Source, _adapter("parquet", "ParquetSource", data))
     for library, kind, module, name in _ADAPTERS:
         if _is_a(data, library, kind):
-            return _adapter(module, name, data)
+            return cast(Source, _adapter(module, name, data))
     if isinstance(data, Iterator) or hasattr(data, "read_next_batch"):
         raise TypeError(
             f"A {type(data).__name__} is a stream that can be read only once, and a report takes "
@@ -68,7 +68,21 @@ def source_of(data: Any) -> Source:
     )
 
 
-def _adapter(module: str, name: str, data: Any) -> Source:
+def as_pandas(data: Any, names: Iterable[Hashable] | None = None) -> pd.DataFrame:
+    """An Arrow or Polars frame, or some of its columns, with the dtypes that its source gives."""
+    source = source_of(data)
+    chosen = [
+        source.column(name, "feature") for name in (source.dtypes if names is None else names)
+    ]
+    frame: pd.DataFrame = _adapter("arrow", "as_pandas", data, chosen)
+    return frame
+
+
+def like(data: Any, frame: pd.DataFrame) -> Any:
+    """A pandas frame as the same kind of Arrow or Polars frame as `data`."""
+    return _adapter("arrow", "like", data, frame)
+
+
+def _adapter(module: str, name: str, *arguments: Any) -> Any:
     require_extra("pyarrow", "arrow", "A source other than pandas")
-    source: Source = getattr(import_module(f"pdsplit.sources.{module}"), name)(data)
-    return source
+    return getattr(import_module(f"pdsplit.sources.{module}"), name)(*arguments)

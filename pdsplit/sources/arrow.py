@@ -8,14 +8,14 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from pdsplit.arrays import Values
-from pdsplit.messages import quoted
-from pdsplit.progress import Meter
+from pdsplit._utils.arrays import Values
+from pdsplit._utils.messages import quoted
+from pdsplit._utils.progress import Meter
+from pdsplit._utils.threads import in_threads
+from pdsplit.counting.design import Batch
 from pdsplit.sources.arrow_types import dtypes_of, values_of
 from pdsplit.sources.batched import BatchedSource, BatchJob, counted, sum_of
 from pdsplit.sources.frame import frame_of
-from pdsplit.sources.threads import in_threads
-from pdsplit.tally.design import Batch
 
 BATCH_ROWS = 1 << 20
 _BATCH_CELLS = 1 << 23  # where all of a batch's columns are in memory together

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from pdsplit.arrays import Values
-from pdsplit.messages import listing
+from pdsplit._utils.arrays import Values
+from pdsplit._utils.messages import listing
 
 # This makes pandas register its periods and intervals with Arrow, before any file is opened.
 pa.array(pd.PeriodIndex([], freq="D").array)

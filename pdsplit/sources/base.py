@@ -1,38 +1,41 @@
 """What every source of rows offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
 
-from pdsplit.messages import UnknownName, unknown
+import pandas as pd
+
+from pdsplit._utils.messages import UnknownName, unknown
+from pdsplit.counting.design import Batch, Design
+from pdsplit.counting.passes import Task
 from pdsplit.sources import misread
-from pdsplit.tally.design import Batch, Design
-from pdsplit.tally.jobs import Plan, Result
-
-if TYPE_CHECKING:
-    from pdsplit.sources.frame import FrameSource
 
 
 class Source(ABC):
     """Named columns, read in batches. `dtypes` says how pandas would hold each column."""
 
     dtypes: dict[Hashable, Any]
+    in_memory = False
 
     @abstractmethod
     def total(self, job: Callable[[Batch], Any], columns: Sequence[Hashable]) -> Any:
         """One pass: the sum of a job's summaries over every batch."""
 
     @abstractmethod
-    def solve(
-        self, plans: Mapping[Hashable, Plan[Result]], design: Design
-    ) -> dict[Hashable, Result]:
-        """Follow a plan for each of some columns."""
+    def solve(self, tasks: Sequence[Task], design: Design) -> list[Any]:
+        """What each task's plan finds."""
 
     @abstractmethod
-    def sample(
+    def draw(
         self, columns: Sequence[Hashable], design: Design, share: float, seed: int
-    ) -> "FrameSource":
+    ) -> pd.DataFrame:
         """A seeded share of the rows that count, each repeated as often as `counts` says."""
+
+    @property
+    @abstractmethod
+    def stack_width(self) -> int:
+        """How many ordered columns to count together."""
 
     def column(self, given: Any, role: str) -> Hashable:
         """The name of the one column that plays a role, such as the target."""

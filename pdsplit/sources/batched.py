@@ -1,20 +1,21 @@
 """Sources that are read pass by pass. An adapter only says how to sum a job over its batches."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
-from itertools import count
+from itertools import accumulate, count
 from typing import Any
 
 import pandas as pd
 
-from pdsplit.messages import plural
-from pdsplit.progress import Meter
+from pdsplit._utils.arrays import BLOCK
+from pdsplit._utils.messages import plural
+from pdsplit._utils.progress import Meter
+from pdsplit.counting.design import Batch, Design
+from pdsplit.counting.passes import Request, Task, add, answer, follow, together
 from pdsplit.sources.base import Source
-from pdsplit.sources.frame import FrameSource, frame_of
-from pdsplit.tally.design import Batch, Design
-from pdsplit.tally.jobs import Job, Plan, Result, attempt, follow, in_groups
-from pdsplit.tally.sums import add
+from pdsplit.sources.frame import frame_of
 
 BatchJob = Callable[[Batch], Any]
 
@@ -49,27 +50,35 @@ class BatchedSource(Source):
         self._rows = rows
         return summary
 
-    def solve(
-        self, plans: Mapping[Hashable, Plan[Result]], design: Design
-    ) -> dict[Hashable, Result]:
+    @property
+    def stack_width(self) -> int:
+        """The target's pass has shown how long the columns are."""
+        return min(BLOCK // (self._rows or BLOCK) + 1, self.columns_at_once // 10)
+
+    def solve(self, tasks: Sequence[Task], design: Design) -> list[Any]:
         """Each pass reads only the columns that still have a question."""
         passes = count(1)
 
-        def answer(jobs: dict[Hashable, Job]) -> Any:
-            meter.restart(f"Pass {next(passes)}, {plural(len(jobs), 'column')}", None)
-            return self._pass(partial(_run_jobs, design, jobs), [*design.columns, *jobs], meter)
+        def one_pass(requests: list[Request]) -> Any:
+            asked = {name for request in requests for name in request.names}
+            names = [name for name in self.dtypes if name in asked]
+            meter.restart(f"Pass {next(passes)}, {plural(len(names), 'column')}", None)
+            return self._pass(partial(_answer, design, requests), [*design.columns, *names], meter)
 
+        groups = defaultdict(list)
+        for task, columns in zip(tasks, accumulate(len(task.names) for task in tasks), strict=True):
+            groups[(columns - 1) // self.columns_at_once].append(task.plan)
         with Meter("Reading") as meter:
-            groups = (follow(group, answer) for group in in_groups(plans, self.columns_at_once))
-            return {name: result for group in groups for name, result in group.items()}
+            return [
+                found for plans in groups.values() for found in follow(together(plans), one_pass)
+            ]
 
-    def sample(
+    def draw(
         self, columns: Sequence[Hashable], design: Design, share: float, seed: int
-    ) -> FrameSource:
+    ) -> pd.DataFrame:
         """A seeded share of each batch's rows."""
-        parts = self.total(partial(_draw, design, share, seed), columns)
-        filled = [part for part in parts if len(part)]
-        return FrameSource(pd.concat(filled or parts, ignore_index=True))
+        parts: list[pd.DataFrame] = self.total(partial(_draw, design, share, seed), columns)
+        return pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
 
 
 def sum_of(results: Iterable[Any]) -> Any:
@@ -98,8 +107,8 @@ def _with_rows(job: BatchJob, batch: Batch) -> Any:
         return error
 
 
-def _run_jobs(design: Design, jobs: dict[Hashable, Job], batch: Batch) -> dict[Hashable, Any]:
-    return attempt(jobs, batch, design.rows(batch))
+def _answer(design: Design, requests: list[Request], batch: Batch) -> list[Any]:
+    return answer(requests, batch, design.rows(batch))
 
 
 def _draw(design: Design, share: float, seed: int, batch: Batch) -> tuple[pd.DataFrame]:

@@ -8,7 +8,7 @@ from dask.base import compute
 from dask.callbacks import Callback
 from dask.delayed import delayed
 
-from pdsplit.progress import Meter
+from pdsplit._utils.progress import Meter
 from pdsplit.sources.batched import BatchedSource, BatchJob, counted, sum_of
 from pdsplit.sources.frame import FrameSource
 

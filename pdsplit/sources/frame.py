@@ -1,31 +1,32 @@
 """A pandas frame: the simplest source."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from functools import partial, reduce
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pdsplit.arrays import Codes, Values
-from pdsplit.messages import quoted, told_apart
-from pdsplit.progress import track
-from pdsplit.reading.cells import index_of, values_at
+from pdsplit._utils.arrays import BLOCK, Codes, Values, slices
+from pdsplit._utils.messages import quoted
+from pdsplit._utils.names import index_of, told_apart
+from pdsplit._utils.progress import track
+from pdsplit._utils.threads import in_threads
+from pdsplit.counting.design import Batch, Design
+from pdsplit.counting.passes import Found, Request, Task, add, answer, follow
+from pdsplit.reading.cells import values_at
 from pdsplit.sources import misread
 from pdsplit.sources.base import Source
-from pdsplit.sources.threads import in_threads
-from pdsplit.tally.design import Batch, Design
-from pdsplit.tally.jobs import Job, Plan, Result, attempt, follow, in_groups
-from pdsplit.tally.sums import add
 
 BATCH_ROWS = 1 << 21
 THREADED_ROWS = 200_000  # below this, threads wait on each other more than they help
-_CACHED_CELLS = 1 << 16
 _PER_ROW = (pd.Series, pd.Index, np.ndarray, list, pd.api.extensions.ExtensionArray)
 
 
 class FrameSource(Source):
     """Reads a frame where it lies, and never writes to it."""
+
+    in_memory = True
 
     def __init__(self, frame: pd.DataFrame) -> None:
         self.frame = frame
@@ -121,45 +122,41 @@ class FrameSource(Source):
         """A copy of some rows of some columns."""
         return FrameSource(frame_of(self.values(names), places))
 
-    def sample(
+    def draw(
         self, columns: Sequence[Hashable], design: Design, share: float, seed: int
-    ) -> "FrameSource":
+    ) -> pd.DataFrame:
         """A seeded share of the rows."""
-        return self.subset(design.draw(self.values(design.columns), share, seed), columns)
+        return frame_of(self.values(columns), design.draw(self.values(design.columns), share, seed))
 
     def _batches(self, names: Iterable[Hashable]) -> list[Batch]:
         columns = self.values(names)
         if len(self.frame) <= BATCH_ROWS:
             return [columns]
-        return [
-            {name: values[start : start + BATCH_ROWS] for name, values in columns.items()}
-            for start in range(0, len(self.frame), BATCH_ROWS)
-        ]
+        parts = slices(len(self.frame), BATCH_ROWS)
+        return [{name: values[part] for name, values in columns.items()} for part in parts]
 
     def total(self, job: Callable[[Batch], Any], columns: Sequence[Hashable]) -> Any:
         """The sum of a job over slices of the frame."""
         return reduce(add, map(job, self._batches(columns)))
 
-    def solve(
-        self, plans: Mapping[Hashable, Plan[Result]], design: Design
-    ) -> dict[Hashable, Result]:
-        """Finish a few columns before the next, while they are still in cache.
+    @property
+    def stack_width(self) -> int:
+        """As many columns as stay in cache."""
+        return BLOCK // (len(self.frame) + 1) + 1
 
-        Short columns go in step, which keeps the code of each stage in cache too.
-        """
-        batches = [
-            (batch, design.rows(batch)) for batch in self._batches([*plans, *design.columns])
-        ]
+    def solve(self, tasks: Sequence[Task], design: Design) -> list[Any]:
+        """Finish each task before the next, while its columns are still in cache."""
+        names = [name for task in tasks for name in task.names]
+        batches = [(each, design.rows(each)) for each in self._batches([*names, *design.columns])]
 
-        def answer(jobs: dict[Hashable, Job]) -> Any:
-            return reduce(add, (attempt(jobs, batch, rows) for batch, rows in batches))
+        def one_pass(requests: list[Request]) -> Any:
+            return reduce(add, (answer(requests, batch, rows) for batch, rows in batches))
 
-        groups = in_groups(plans, _CACHED_CELLS // (len(self.frame) + 1) + 1)
-        solved = per_column(partial(follow, answer=answer), groups, len(self.frame))
-        return {name: result for group in solved for name, result in group.items()}
+        cells = len(self.frame) * len(names) // max(len(tasks), 1)
+        return per_column(lambda task: follow(task.plan, one_pass), tasks, cells)
 
 
-def per_column(work: Callable[[Any], Result], columns: Sequence[Any], rows: int) -> list[Result]:
+def per_column(work: Callable[[Any], Found], columns: Sequence[Any], rows: int) -> list[Found]:
     """Do some work for each column, side by side if the columns are long enough to gain by it."""
     threaded = rows >= THREADED_ROWS and len(columns) > 1
     results = in_threads(work, columns, ahead=len(columns)) if threaded else map(work, columns)

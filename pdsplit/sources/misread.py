@@ -5,7 +5,7 @@ from math import prod
 
 import pandas as pd
 
-from pdsplit.messages import listing, quoted
+from pdsplit._utils.messages import listing, quoted
 
 _SEPARATORS = ";\t|,"
 _TITLE_ROWS = 10

@@ -13,12 +13,12 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
-from pdsplit.messages import listing, quoted
-from pdsplit.progress import Meter
+from pdsplit._utils.messages import listing, quoted
+from pdsplit._utils.progress import Meter
+from pdsplit._utils.threads import in_threads
 from pdsplit.sources import arrow
 from pdsplit.sources.arrow_types import dtypes_of
 from pdsplit.sources.batched import BatchedSource, BatchJob, counted, sum_of
-from pdsplit.sources.threads import in_threads
 
 _LONG_GROUP = 4  # batches; a longer row group is streamed, not read whole
 

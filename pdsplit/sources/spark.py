@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 from pyspark.sql.pandas.types import to_arrow_type
 
-from pdsplit.progress import Meter
+from pdsplit._utils.progress import Meter
 from pdsplit.sources import arrow
 from pdsplit.sources.arrow_types import dtypes_of
 from pdsplit.sources.batched import BatchedSource, BatchJob, counted, sum_of

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pdsplit.binning.edges import shortest_decimal
+from pdsplit.reading.rounding import shortest_decimals
 from tests.helpers import mixed_frame, report_of, row_of, rows_of, rows_under
 
 
@@ -46,7 +46,7 @@ def test_edges_are_round(rng):
 @given(st.lists(st.floats(allow_nan=False), min_size=2, max_size=2, unique=True).map(sorted))
 def test_a_rounded_edge_stays_between_its_neighbours(pair):
     low, high = pair
-    assert low < shortest_decimal(low, high, low / 2 + high / 2) <= high
+    assert low < shortest_decimals(*np.array([[low], [high], [low / 2 + high / 2]])) <= high
 
 
 @pytest.mark.parametrize("dtype", ["float64", "float32", "Float32", "float32[pyarrow]"])

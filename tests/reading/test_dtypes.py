@@ -6,7 +6,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from pdsplit.tally import sums
+from pdsplit.counting import values as value_counts
 from tests.helpers import assert_same_report, mixed_frame, report_of, row_of, rows_of, rows_under
 
 
@@ -101,7 +101,7 @@ def test_one_odd_column_does_not_abort_the_report(x):
 
 
 def test_past_the_limit_of_levels(monkeypatch, rng):
-    monkeypatch.setattr(sums, "MOST_LEVELS", 1000)
+    monkeypatch.setattr(value_counts, "MOST_LEVELS", 1000)
     amounts = rng.random(6000).round(6)
     frame = pd.DataFrame({"key": [f"k{row}" for row in range(6000)], "typed": amounts.astype(str)})
     frame["many"] = [f"k{row % 2000}" for row in range(6000)]

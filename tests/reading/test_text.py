@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pdsplit.reading.numbers import parse_number
-from pdsplit.reading.scales import DateScale, DurationScale
+from pdsplit.reading.time_scales import DateScale, DurationScale
 from tests.helpers import assert_same_report, report_of, row_of, rows_of
 
 

@@ -35,7 +35,7 @@ def test_dask_gives_the_report_of_pandas(client, folder, frame, options):
 
 def test_dask_counts_on_the_workers(client, frame, monkeypatch):
     expected = frame.split.report("y", features=["gaps", "text"])
-    monkeypatch.delattr("pdsplit.tally.design.Design.rows")  # here, but not in the workers
+    monkeypatch.delattr("pdsplit.counting.design.Design.rows")  # here, but not in the workers
     assert_same_report(
         pdsplit.report(dd.from_pandas(frame, 3), "y", features=["gaps", "text"]), expected
     )

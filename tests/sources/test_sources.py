@@ -11,9 +11,10 @@ import pyarrow.parquet as pq
 import pytest
 
 import pdsplit
-from pdsplit import progress, trees
+from pdsplit._utils import progress
+from pdsplit.analyses import tree
+from pdsplit.counting import values
 from pdsplit.sources import arrow, parquet
-from pdsplit.tally import sums
 from tests.helpers import assert_same_report
 from tests.sources.parts import OPTIONS, assert_same
 
@@ -64,7 +65,7 @@ def test_every_call_works(source, frame):
 
 
 def test_a_tree_says_when_it_samples(folder, monkeypatch):
-    monkeypatch.setattr(trees, "SAMPLED_ROWS", 1000)
+    monkeypatch.setattr(tree, "SAMPLED_ROWS", 1000)
     root = pdsplit.tree(folder, "y", features=["normal"], depth=1)
     assert root.counts.sum() == pytest.approx(1000, abs=100)
     assert "seeded sample of about 1,000 of the 12,000 rows" in str(root)
@@ -125,8 +126,8 @@ def test_progress_names_the_pass_and_counts_batches(folder):
 
 
 def test_an_id_is_recognised_from_a_bounded_sample(folder, monkeypatch):
-    monkeypatch.setattr(sums, "MOST_LEVELS", 2000)
-    monkeypatch.setattr(sums, "_SAMPLED_LEVELS", 1000)
+    monkeypatch.setattr(values, "MOST_LEVELS", 2000)
+    monkeypatch.setattr(values, "_SAMPLED_LEVELS", 1000)
     row = pdsplit.report(folder, "y", features=["name"]).table.loc["name"]
     assert (row["verdict"], row["bins"]) == ("identifier", 0)
 

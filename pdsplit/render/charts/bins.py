@@ -4,50 +4,50 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pdsplit.arrays import ratio
+from pdsplit._utils.arrays import ratio
+from pdsplit._utils.messages import amount, percent, plural
+from pdsplit.binning.binned import Binned
+from pdsplit.binning.bins import Levels
+from pdsplit.counting.design import Target
 from pdsplit.measures import scores
 from pdsplit.measures.counts import Counts
-from pdsplit.messages import amount, percent, plural
+from pdsplit.measures.sums import Sums
 from pdsplit.render.charts import marks
 from pdsplit.render.charts.marks import ROW, WIDTH, Spec, along, captions, layer, pixels
 from pdsplit.render.text import number, share, shorten
-from pdsplit.tally.bins import Groups, Intervals
-from pdsplit.tally.column import Binned
-from pdsplit.tally.sums import Tally
-from pdsplit.tally.target import Target
 
 SHOWN_LEVELS = 30
 _OUTCOME_END = 424
 
 
 class BinsChart(NamedTuple):
-    """A chart, and the slots that each of its rows stands for."""
+    """A chart, and the codes that each of its rows stands for."""
 
     spec: Spec
-    slots: list[list[int]]
+    codes: list[list[int]]
 
 
 def bins_chart(binned: Binned, target: Target) -> BinsChart:
     """A row per bin: its size as a bar, then its event rate, its mean or its mix of classes."""
-    labels, slots = _shown_bins(binned)
-    row_of = np.zeros(len(binned.tally), int)
-    for place, members in enumerate(slots):
+    labels, codes = _shown_bins(binned)
+    row_of = np.zeros(binned.bins.missing + 1, int)
+    for place, members in enumerate(codes):
         row_of[members] = place
-    tally = binned.tally.merged(row_of, len(slots))
-    counts = tally.counts
+    sums = binned.sums.merged(row_of, len(codes))
+    counts = sums.counts
     left = marks.room_for(labels, marks.NAMES)
     span = left + 116, _OUTCOME_END
-    gap = ROW / 2 if slots[0][0] < binned.bins.regular else 0  # sets missing and special bins apart
+    gap = ROW / 2 if codes[0][0] < binned.bins.regular else 0  # sets missing and special bins apart
     rows: list[Spec] = []
-    for place, (label, members) in enumerate(zip(labels, slots, strict=True)):
-        size, part = tally.rows.item(place), counts.bin_shares.item(place)
-        apart = members[0] >= binned.bins.regular
+    for place, (label, members) in enumerate(zip(labels, codes, strict=True)):
+        size, part = sums.sizes.item(place), counts.bin_shares.item(place)
+        special = members[0] >= binned.bins.regular
         row = {
-            "y": (place + 0.5) * ROW + gap * apart,
+            "y": (place + 0.5) * ROW + gap * special,
             "name": marks.fit(label, marks.NAMES - 10),
             "share": part,
             "rows": f"{size:,.0f}" if size < 1e6 else f"{size / 1e6:.3g}M",
-            "colour": marks.ORANGE if apart else marks.BLUE,
+            "colour": marks.ORANGE if special else marks.BLUE,
             "tip": marks.tip(label, f"{plural(size, 'row')}, {share(part)} of all"),
         }
         rows.append(row)
@@ -61,38 +61,36 @@ def bins_chart(binned: Binned, target: Target) -> BinsChart:
         captions((left, -12, "rows")),
     ]
     bottom = 22.0
-    sums = tally.target_sums
+    totals = sums.target_sums
     if target.binary:
         layers += _event_rates(rows, span, counts)
-    elif sums is not None and np.isfinite(sums).all():
-        layers += _means(rows, span, tally)
+    elif totals is not None and np.isfinite(totals).all():
+        layers += _means(rows, span, sums)
     else:
         mix, key_height = _class_mix(rows, span, counts, target, height + 34)
         layers, bottom = layers + mix, bottom + key_height + 6
-    return BinsChart(marks.chart(rows, layers, height, bottom=bottom), slots)
+    return BinsChart(marks.chart(rows, layers, height, bottom=bottom), codes)
 
 
 def _shown_bins(binned: Binned) -> tuple[list[str], list[list[int]]]:
     """Every bin, or for a long list the largest, with the others summed in one."""
     bins, shown = binned.bins, binned.shown
     labels = bins.labels
-    pooled = shown[shown < bins.missing]
-    if isinstance(bins, Intervals):
-        pooled = pooled[pooled >= bins.first_word]
-    rest = pooled[np.argsort(-binned.tally.rows[pooled], kind="stable")[SHOWN_LEVELS:]]
+    pooled = shown[(shown >= bins.first_level) & (shown < bins.missing)]
+    rest = pooled[np.argsort(-binned.sums.sizes[pooled], kind="stable")[SHOWN_LEVELS:]]
     rest = rest if len(rest) > 1 else rest[:0]
     listed = np.setdiff1d(shown, rest)
-    sums, cells = binned.tally.target_sums, binned.tally.cells
+    totals, cells = binned.sums.target_sums, binned.sums.cells
     # Text has no order of its own, so it goes by outcome. Categories keep theirs.
-    unordered = isinstance(bins, Groups) and bins.spelling.rule != "exact"
-    if unordered and (cells.shape[1] == 2 or sums is not None):
-        outcome = ratio(cells[:, 1] if sums is None else sums, cells.sum(axis=1))[listed]
+    unordered = isinstance(bins, Levels) and bins.spelling.rule != "exact"
+    if unordered and (cells.shape[1] == 2 or totals is not None):
+        outcome = ratio(cells[:, 1] if totals is None else totals, cells.sum(axis=1))[listed]
         listed = listed[np.where(listed < bins.regular, -outcome, np.inf).argsort(kind="stable")]
-    rows = [(labels[slot], [slot]) for slot in listed.tolist()]
+    rows = [(labels[code], [code]) for code in listed.tolist()]
     if len(rest):
-        before = sum(slots[0] <= rest.max() or slots[0] < bins.regular for _, slots in rows)
+        before = sum(codes[0] <= rest.max() or codes[0] < bins.regular for _, codes in rows)
         rows.insert(before, (f"({len(rest):,} other levels)", sorted(rest.tolist())))
-    return [label for label, _ in rows], [slots for _, slots in rows]
+    return [label for label, _ in rows], [codes for _, codes in rows]
 
 
 def _event_rates(rows: list[Spec], span: tuple[float, float], counts: Counts) -> list[Spec]:
@@ -112,16 +110,16 @@ def _event_rates(rows: list[Spec], span: tuple[float, float], counts: Counts) ->
     return _dots(rows, span, (0, end), overall, title, {"format": "~%", "tickCount": 3})
 
 
-def _means(rows: list[Spec], span: tuple[float, float], tally: Tally) -> list[Spec]:
-    sums, sizes = tally.target_sums, tally.counts.by_bin
-    assert sums is not None
-    for row, total, size in zip(rows, sums.tolist(), sizes.tolist(), strict=True):
+def _means(rows: list[Spec], span: tuple[float, float], sums: Sums) -> list[Spec]:
+    totals, sizes = sums.target_sums, sums.counts.by_bin
+    assert totals is not None
+    for row, total, size in zip(rows, totals.tolist(), sizes.tolist(), strict=True):
         if size:
             mean = total / size
             row |= {"value": mean, "low": mean, "high": mean, "text": amount(mean)}
             row["tip"] += f"\nmean {amount(mean)}"
     means = [row["value"] for row in rows if "value" in row]
-    overall, margin = float(sums.sum() / sizes.sum()), (max(means) - min(means)) / 12 or 1
+    overall, margin = float(totals.sum() / sizes.sum()), (max(means) - min(means)) / 12 or 1
     axis = {"format": "~s" if max(map(abs, means)) >= 1e4 else "~g", "tickCount": 3}
     title = f"mean; dashed is {amount(overall)} overall"
     return _dots(rows, span, (min(means) - margin, max(means) + margin), overall, title, axis)

@@ -1,30 +1,20 @@
 """The list of interacting pairs, and the chart of one."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Hashable, Mapping
 
 import numpy as np
 import pandas as pd
 
-from pdsplit.arrays import Floats, ratio
+from pdsplit._utils.arrays import Floats, ratio
+from pdsplit._utils.messages import amount, percent
+from pdsplit.analyses.interactions import Pair
 from pdsplit.measures.chance import ALPHA
-from pdsplit.messages import amount, percent
 from pdsplit.render.charts import marks
 from pdsplit.render.charts.bars import bar_list
 from pdsplit.render.charts.marks import WIDTH, Spec, captions, fit
 from pdsplit.render.text import number, share, shorten
-from pdsplit.tally.axes import Axis
-from pdsplit.tally.target import Target
 
 _TILE_HEIGHT = 34
-
-
-class Pair(NamedTuple):
-    """Two features' groups, and their table [down, across, class]."""
-
-    down: Axis
-    across: Axis
-    cells: Floats
 
 
 def pair_list(table: pd.DataFrame) -> Spec:
@@ -43,11 +33,11 @@ def pair_list(table: pd.DataFrame) -> Spec:
     return bar_list(rows, "synergy: bits beyond the two effects added")
 
 
-def pair_chart(target: Target, pairs: Sequence[Pair], _: pd.DataFrame, row: int = 0) -> Spec:
+def pair_chart(pairs: Mapping[Hashable, Pair], row: Hashable) -> Spec:
     """One pair's event rates or, with more classes, the share of the class that varies most."""
-    if not isinstance(row, int | np.integer) or not 0 <= row < len(pairs):
+    if row not in pairs:
         raise ValueError(f"Pass a row number of the table, from 0 to {len(pairs) - 1}.")
-    pair = pairs[row]
+    pair, target = pairs[row], pairs[row].target
     down, across = (np.flatnonzero(pair.cells.any(axis=(other, 2))) for other in (1, 0))
     down_labels = np.array(pair.down.labels(), object)[down]
     across_labels = np.array(pair.across.labels(), object)[across]

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pdsplit.arrays import Codes, Floats
+from pdsplit._utils.arrays import Codes, Floats
 from pdsplit.render.charts import marks
 from pdsplit.render.charts.marks import WIDTH, Spec, captions
 from pdsplit.render.text import number

@@ -1,35 +1,23 @@
 """The list of features by stability, and the chart of one over the periods."""
 
 from collections.abc import Hashable, Mapping
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from pdsplit.arrays import Floats
+from pdsplit._utils.messages import unknown
+from pdsplit.analyses.stability import History
 from pdsplit.measures import scores
-from pdsplit.measures.verdicts import PSI_RULE
-from pdsplit.messages import unknown
+from pdsplit.measures.scores import PSI_RULE
 from pdsplit.render.charts import marks
 from pdsplit.render.charts.bars import bar_list
 from pdsplit.render.charts.marks import WIDTH, Spec, along, captions, fit, layer, pixels
 from pdsplit.render.text import number, shorten
-from pdsplit.tally.axes import Axis
-from pdsplit.tally.sums import Tally
 
 _COLOURS = {"reversed": marks.RED, "faded": marks.ORANGE, "shifted": marks.PINK}
 _AXIS = {"tickCount": 4, "grid": False, "orient": "left", "offset": -46, "labelFlush": True}
 _LEFT = 50
 _LINES, _NAMED_PERIODS = 6, 18
-
-
-class History(NamedTuple):
-    """One feature by period: its PSI, and the tally [period, group, class] of its coarse bins."""
-
-    periods: list[str]
-    psi: Floats
-    groups: Axis
-    tally: Tally
 
 
 def stability_list(table: pd.DataFrame) -> Spec:
@@ -48,15 +36,12 @@ def stability_list(table: pd.DataFrame) -> Spec:
     return bar_list(rows, f"highest PSI; dashed is {PSI_RULE:g}", rule=PSI_RULE)
 
 
-def history_chart(
-    histories: Mapping[Hashable, History], table: pd.DataFrame, feature: Hashable = None
-) -> Spec:
+def history_chart(histories: Mapping[Hashable, History], name: Hashable) -> Spec:
     """WoE of the largest bins over the periods, and PSI below. With no event, the bins' shares."""
-    name = table.index[0] if feature is None else feature
     if name not in histories:
         raise unknown("feature", name, histories)
     history = histories[name]
-    periods, what = history.periods, "WoE" if history.tally.counts.binary else "share of rows"
+    periods, what = history.periods, "WoE" if history.sums.counts.binary else "share of rows"
     step = (WIDTH - _LEFT - 4) / len(periods)
     xs = [_LEFT + (period + 0.5) * step for period in range(len(periods))]
     slanted = any(fit(label, step) != label for label in periods)
@@ -79,7 +64,7 @@ def history_chart(
 
 def _lines(history: History, xs: list[float], what: str) -> tuple[Spec, list[tuple[str, str]]]:
     """A line for each of the largest groups, and the entries of their legend."""
-    counts, labels = history.tally.counts, history.groups.labels()
+    counts, labels = history.sums.counts, history.groups.labels()
     values = scores.woe(counts) if counts.binary else counts.bin_shares
     sizes = counts.by_bin.sum(axis=0)
     largest = np.sort((-sizes).argsort(kind="stable")[:_LINES])

@@ -1,0 +1,1 @@
+"""Helpers for every layer: array types, names, messages, checks, progress and threads."""

@@ -1,0 +1,53 @@
+"""The array types that every layer passes around, and small tools for them."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Codes: TypeAlias = NDArray[np.integer[Any]]
+Mask: TypeAlias = NDArray[np.bool_]
+
+# One column of one batch: a NumPy array or a pandas extension array.
+Values: TypeAlias = Any
+
+BLOCK = 1 << 18  # numbers worked on at once: in cache, yet enough for threads not to queue
+
+
+def ratio(top: Any, bottom: Any) -> Floats:
+    """Divide, where a zero `bottom` counts as 1."""
+    quotient: Floats = top / (bottom + (bottom == 0))
+    return quotient
+
+
+def padded(lists: Sequence[Sequence[float]]) -> Floats:
+    """Lists of any lengths as the rows of one array, filled out with NaN."""
+    lengths = np.fromiter(map(len, lists), int, len(lists))
+    return spread_out(np.fromiter(chain.from_iterable(lists), float), lengths)
+
+
+def spread_out(values: Floats, lengths: Codes) -> Floats:
+    """Consecutive runs of values as the rows of one array, filled out with NaN."""
+    filled = np.arange(lengths.max()) < lengths[:, None]
+    rows = np.full(filled.shape, np.nan)
+    rows[filled] = values
+    return rows
+
+
+def places_in_runs(lengths: Codes) -> tuple[Codes, Codes]:
+    """For runs of these lengths, end to end: each item's run, and its place in that run."""
+    run = np.arange(len(lengths)).repeat(lengths)
+    return run, np.arange(len(run)) - (lengths.cumsum() - lengths)[run]
+
+
+def slices(length: int, step: int) -> Iterator[slice]:
+    """A range, so many at a time."""
+    return (slice(start, start + step) for start in range(0, length, step))
+
+
+def code_type(codes: int) -> type[np.integer]:
+    """The narrowest integer that holds so many codes."""
+    return np.uint8 if codes <= 1 << 8 else np.uint16 if codes <= 1 << 16 else np.int64

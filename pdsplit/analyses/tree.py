@@ -1,0 +1,121 @@
+"""A decision tree as the textbooks grow it: levels split many ways, numbers at a threshold."""
+
+import dataclasses
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from msgspec.structs import replace
+
+from pdsplit._utils.arrays import Floats
+from pdsplit._utils.messages import listing
+from pdsplit._utils.names import index_of
+from pdsplit.binning.binned import Binned
+from pdsplit.binning.bins import Bins, Ranges
+from pdsplit.binning.methods import METHODS
+from pdsplit.binning.recipe import Recipe
+from pdsplit.binning.split import first_best
+from pdsplit.measures.chance import chance_gain
+from pdsplit.measures.counts import Counts
+from pdsplit.measures.scores import CRITERIA, info_gain
+from pdsplit.sources.frame import FrameSource
+from pdsplit.sources.study import Study
+
+SAMPLED_ROWS = 500_000  # of a source that is not in pandas, where each node would cost passes
+_FEW_LEVELS = 10
+_BRANCH_ROWS = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Branch:
+    """A node's data and how it is grown. `report.tree.Node` describes the fields."""
+
+    counts: "pd.Series[Any]"
+    criterion: str
+    feature: Hashable = None
+    score: float = 0.0
+    children: Mapping[str, "Branch"] = dataclasses.field(default_factory=dict)
+    conditions: dict[str, str] = dataclasses.field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def grown(cls, study: Study, criterion: str, depth: int) -> Self:
+        """Split a study's columns again and again, each as it was read over all rows."""
+        columns, rows, notes = study.columns, study.sample.rows, []
+        splits = {name: study.recipes[name] for name in columns if columns[name].usable}
+        at_thresholds = cache(lambda recipe: replace(recipe, method=METHODS["split"]))
+        for name in splits:
+            if columns[name].require_bins().bins.ordered:
+                splits[name] = at_thresholds(splits[name])
+        if unfit := [name for name in columns if name not in splits]:
+            notes.append(f"Left out as an identifier or unusable: {listing(unfit)}.")
+        if not study.source.in_memory and rows > SAMPLED_ROWS:
+            notes.append(
+                f"Grown on a seeded sample of about {SAMPLED_ROWS:,} of the {rows:,} rows."
+            )
+        part = study.part() if study.source.in_memory else study.drawn(list(splits), SAMPLED_ROWS)
+        root = cls._grow(part, splits, np.array(part.sample.class_sizes), criterion, depth)
+        return dataclasses.replace(root, notes=tuple(notes))
+
+    @classmethod
+    def _grow(
+        cls, study: Study, splits: dict[Hashable, Recipe], sizes: Floats, criterion: str, depth: int
+    ) -> Self:
+        design, target, source = study.sample.design, study.sample.target, study.source
+        amounts = sizes.astype(int) if design.weights is None else sizes
+        counts = pd.Series(amounts, index_of(target.classes, target.name))
+        if not _can_split(sizes, depth) or not splits:
+            return cls(counts, criterion)
+        tables = [_rare_levels_pooled(each.require_bins()) for each in study.count(splits).values()]
+        merits = np.array([_merit(binned.sums.counts, criterion) for binned in tables])
+        if merits.max() <= 1e-12:
+            return cls(counts, criterion)
+
+        name, binned = list(splits)[best := first_best(merits)], tables[best]
+        assert isinstance(source, FrameSource)
+        codes, labels = binned.bins.assign(source.values([name])[name]), binned.bins.labels
+        children, conditions = {}, {}
+        for code in np.flatnonzero(binned.sums.sizes).tolist():
+            below, part = binned.sums.cells[code], study
+            if _can_split(below, depth - 1):
+                part = study.part(
+                    source.subset(np.flatnonzero(codes == code), [*splits, *design.columns])
+                )
+            children[labels[code]] = cls._grow(part, splits, below, criterion, depth - 1)
+            conditions[labels[code]] = _condition(binned.bins, code)
+        score = float(CRITERIA[criterion](binned.sums.counts))
+        return cls(counts, criterion, name, score, children, conditions)
+
+
+def _can_split(sizes: Floats, depth: int) -> bool:
+    return bool(depth > 0 and np.count_nonzero(sizes) > 1)
+
+
+def _rare_levels_pooled(binned: Binned) -> Binned:
+    """Among many levels, a branch for each rare one would only memorise its rows."""
+    bins, rare = binned.bins, binned.sums.sizes[: binned.bins.regular] < _BRANCH_ROWS
+    if bins.ordered or bins.regular <= _FEW_LEVELS or not rare.any():
+        return binned
+    groups = [*([code] for code in np.flatnonzero(~rare).tolist()), np.flatnonzero(rare).tolist()]
+    return binned.regrouped(groups, range(bins.regular, bins.missing))
+
+
+def _merit(counts: Counts, criterion: str) -> float:
+    """The criterion. Many levels would win on chance alone, so theirs is net of chance."""
+    merit = float(CRITERIA[criterion](counts))
+    if counts.bins > _FEW_LEVELS and (gain := float(info_gain(counts))):
+        merit *= 1 - float(chance_gain(counts)) / gain
+    return merit
+
+
+def _condition(bins: Bins, code: int) -> str:
+    if code == bins.missing:
+        return "is missing"
+    if not isinstance(bins, Ranges) or not bins.is_range(code):
+        return f"= {bins.labels[code]}"
+    if not bins.edges:
+        return "is filled in"
+    return f"{'>=' if code else '<'} {bins.scale.label(bins.edges[0])}"

@@ -1,0 +1,261 @@
+"""A feature's bins: the one mapping from cells to codes that tables and transforms share.
+
+A code is a bin's number. The regular bins come first, then the special ones, then `missing`,
+and after that comes the code for a word that fitting never saw.
+"""
+
+from collections.abc import Hashable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, ClassVar, Literal, TypeAlias
+
+import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from pdsplit._utils.arrays import Codes, Floats, Values, code_type, padded
+from pdsplit._utils.messages import quoted
+from pdsplit._utils.names import told_apart
+from pdsplit.binning.assign import assign
+from pdsplit.reading.cells import UnreadableError, distinct, form_of
+from pdsplit.reading.later import later_points
+from pdsplit.reading.points import Points, stack_of
+from pdsplit.reading.scales import Scale
+from pdsplit.reading.spelling import MISSING, Spelling
+
+USUAL_SPACES = " \t\n\r\xa0"
+_NAMED_MEMBERS = 4
+_NEW_WORDS = 10  # more than this, and no number among them, is another kind of column
+
+
+class Levels(Struct, frozen=True, dict=True, tag="levels"):
+    """Bins of levels. `codes` has every trimmed spelling seen. The last few bins are `special`."""
+
+    spelling: Spelling
+    names: list[str]
+    codes: dict[str, int]
+    special: int = 0
+    numbers: bool = False  # whether the levels were stored as numbers
+    spaces: str = ""  # the outer spaces that were trimmed, other than the usual ones
+
+    ordered: ClassVar = False
+    ranged: ClassVar = False
+    kind: ClassVar = "category"
+    first_level: ClassVar = 0
+
+    @property
+    def regular(self) -> int:
+        """The number of bins that are neither special nor missing."""
+        return len(self.names) - self.special
+
+    @property
+    def missing(self) -> int:
+        """The code of missing values."""
+        return len(self.names)
+
+    @property
+    def flags(self) -> bool:
+        """Whether the levels are True and False."""
+        return all(
+            text in ("False", "True") or self.codes[text] == self.missing for text in self.codes
+        )
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """Each bin's label."""
+        return [*map(str, told_apart(self.names, [MISSING])), MISSING]
+
+    def label(self, code: int) -> str:
+        """One bin's label."""
+        return self.labels[code]
+
+    def is_range(self, code: int) -> bool:
+        """Whether a bin is labelled as a range of values."""
+        return False
+
+    def phrase(self, code: int) -> str:
+        """A bin that is not `missing`, as the end of a sentence."""
+        return f"for {quoted(self.labels[code])}"
+
+    def edge_values(self) -> list[Any]:
+        """Levels have no edges."""
+        return []
+
+    def members(self) -> list[list[str]]:
+        """The levels in each regular bin, one spelling of each."""
+        members: list[dict[str | None, str]] = [{} for _ in range(self.missing + 1)]
+        keys = self.spelling.keys(self.codes)
+        for key, (text, code) in zip(keys, self.codes.items(), strict=True):
+            members[code].setdefault(key, text)
+        return [list(levels.values()) for levels in members[: self.regular]]
+
+    @cached_property
+    def _code_of_key(self) -> dict[str | None, int]:
+        keys = self.spelling.keys(self.codes)
+        codes = {**dict(zip(keys, self.codes.values(), strict=True)), None: self.missing}
+        for digit, word in (("0", "false"), ("1", "true")):
+            if self.flags and word in codes:  # flags may come back as numbers
+                codes[digit] = codes[word]
+        return codes
+
+    def codes_of(self, texts: list[str]) -> Codes:
+        """Each text's code, and after those the code of a null."""
+        known, unseen = self._code_of_key, self.missing + 1
+        codes = [known.get(key, unseen) for key in self.spelling.keys(texts)]
+        return np.array([*codes, self.missing], code_type(unseen + 1))
+
+    def assign(self, values: Values) -> Codes:
+        """Each row's code."""
+        places, texts = distinct(values)
+        return self.codes_of(texts).take(places)
+
+    def assign_later(self, name: Hashable, values: Values) -> Codes:
+        """Each code of rows that were not fitted on, unless the column is now of another kind."""
+        codes = self.assign(values)
+        was = "number" if self.numbers else "flag" if self.flags else "text"
+        if form_of(values.dtype) not in (was, "category"):
+            _require_some_known(codes, self.missing, values, "other levels")
+        return codes
+
+    def merged(
+        self, groups: Sequence[Sequence[int]], special: Sequence[int]
+    ) -> tuple["Levels", Codes]:
+        """These groups of codes as bins, then the `special` ones; and each old code's new one."""
+        every = [*groups, *([code] for code in special)]
+        new_code = np.full(self.missing + 1, len(every))
+        for new, group in enumerate(every):
+            new_code[list(group)] = new
+        moved = new_code.tolist()
+        codes = {text: moved[code] for text, code in self.codes.items()}
+        names = [_group_name([self.names[code] for code in group]) for group in every]
+        return replace(self, names=names, codes=codes, special=len(special)), new_code
+
+
+def _group_name(members: list[str]) -> str:
+    if len(members) <= _NAMED_MEMBERS + 1:
+        return " | ".join(members)
+    return f"{' | '.join(members[:_NAMED_MEMBERS])} | {len(members) - _NAMED_MEMBERS:,} more"
+
+
+def _require_some_known(codes: Codes, missing: int, values: Values, held: str) -> None:
+    if len(codes) and codes.min() >= missing and codes.max() > missing:
+        raise UnreadableError(f"holds {values.dtype} cells, and none is like the {held} it had")
+
+
+NO_WORDS = Levels(Spelling("among numbers"), [], {})
+
+
+class Ranges(Struct, frozen=True, gc=False, tag="ranges"):
+    """Bins `[left, right)` of an ordered column, then its special values, then its words.
+
+    `singles` gives the value of each range that held only one, which is then its label.
+    `written` says that the column was text, and whether a plain cast would read it.
+    """
+
+    scale: Scale
+    edges: tuple[float, ...] = ()
+    singles: dict[int, float] = field(default_factory=dict)
+    specials: tuple[float, ...] = ()
+    words: Levels = NO_WORDS
+    written: Literal["plain", "styled"] | None = None
+
+    ordered: ClassVar = True
+
+    @property
+    def kind(self) -> str:
+        """What the ranking calls such a column."""
+        return "number" if self.scale.form == "number" else "date"
+
+    @property
+    def regular(self) -> int:
+        """The number of ranges."""
+        return len(self.edges) + 1
+
+    @property
+    def first_level(self) -> int:
+        """The code of the first word."""
+        return len(self.edges) + 1 + len(self.specials)
+
+    @property
+    def missing(self) -> int:
+        """The code of missing values."""
+        return len(self.edges) + 1 + len(self.specials) + len(self.words.names)
+
+    @property
+    def ranged(self) -> bool:
+        """Whether any range holds several values."""
+        return len(self.singles) < self.regular
+
+    @property
+    def labels(self) -> list[str]:
+        """Each bin's label."""
+        return list(map(str, told_apart(map(self.label, range(self.missing + 1)))))
+
+    def label(self, code: int) -> str:
+        """One bin's label."""
+        if self.is_range(code):
+            return self.span(code, code)
+        if code >= self.first_level:
+            return self.words.label(code - self.first_level)
+        return self.scale.label(self.point(code))
+
+    def is_range(self, code: int) -> bool:
+        """Whether a bin is labelled as a range of values."""
+        return code <= len(self.edges) and code not in self.singles
+
+    def point(self, code: int) -> float:
+        """The point of a bin that holds a single or a special value."""
+        return self.singles[code] if code < self.regular else self.specials[code - self.regular]
+
+    def phrase(self, code: int) -> str:
+        """A bin that is not `missing`, as the end of a sentence."""
+        return f"in {self.span(code, code)}" if self.is_range(code) else f"for {self.label(code)}"
+
+    def span(self, first: int, last: int) -> str:
+        """The label of a run of ranges."""
+        left = f"[{self.scale.label(self.edges[first - 1])}" if first else "(-inf"
+        right = self.scale.label(self.edges[last]) if last < len(self.edges) else "inf"
+        return f"{left}, {right})"
+
+    def edge_values(self) -> list[Any]:
+        """The edges as the user would type them."""
+        return list(map(self.scale.value, self.edges))
+
+    def members(self) -> list[list[str]]:
+        """Ranges have no levels."""
+        return []
+
+    def assign(self, values: Values) -> Codes:
+        """Each row's code."""
+        codes: Codes = assign_stack([self], *stack_of([values], self.scale))[0]
+        return codes
+
+    def assign_later(self, name: Hashable, values: Values) -> Codes:
+        """Each code of rows that were not fitted on, unless the column is now of another kind."""
+        points = later_points(name, values, self.scale, bool(self.written), self.edges)
+        codes = self.assign(points)
+        if len(points.words) > (_NEW_WORDS if self.written else 0):
+            _require_some_known(codes, self.missing, values, f"{self.scale.form}s")
+        return codes
+
+
+Bins: TypeAlias = Levels | Ranges
+
+
+def assign_stack(bins: Sequence[Ranges], stack: Floats, texts: Mapping[int, Points]) -> Codes:
+    """Each row's code in each column. `texts` are the columns that may have words, by place."""
+    edges, specials = padded([own.edges for own in bins]), padded([own.specials for own in bins])
+    codes = assign(stack, edges, specials, np.array([own.missing for own in bins]))
+    for place, points in texts.items():
+        assert points.word is not None
+        own, rows = bins[place], points.word >= 0
+        word_codes = own.words.codes_of(points.words).astype(int) + own.first_level
+        codes[place, rows] = word_codes[points.word[rows]]
+    return codes
+
+
+def assign_later(name: Hashable, bins: Bins, values: Values) -> Codes:
+    """Each later row's code, or an error if the column is no longer what it was in fitting."""
+    try:
+        return bins.assign_later(name, values)
+    except UnreadableError as error:
+        raise ValueError(f"{quoted(name)} {error}. Convert it to what it was in fitting.") from None

@@ -1,0 +1,138 @@
+"""Bins fitted to the target: count fine bins, then merge them where a method says so."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from pdsplit._utils.arrays import Codes, Floats, Mask
+from pdsplit.binning import split
+from pdsplit.binning.assign import in_precision
+from pdsplit.binning.binned import Binned
+from pdsplit.binning.bins import Ranges
+from pdsplit.binning.edges import midway, single_values
+from pdsplit.binning.histogram import Histogram, Histograms
+from pdsplit.binning.outliers import stand_out
+from pdsplit.binning.recipe import Recipe
+from pdsplit.measures import scores
+from pdsplit.measures.counts import Counts
+from pdsplit.measures.sums import Sums
+from pdsplit.reading.points import Points
+from pdsplit.reading.scales import Scale
+
+_MANY_LEVELS = 20
+
+
+def fine_ranges(default: Ranges, histogram: Histogram, recipe: Recipe) -> tuple[Ranges, Floats]:
+    """The bins that a method may merge, and each one's single value, or NaN."""
+    if histogram.exact:
+        values = histogram.low if len(histogram) else np.array([np.nan])
+        return replace(default, edges=tuple(values[1:].tolist())), values
+    wanted = recipe.method.fine_bins(histogram.rows.sum(), recipe)
+    edges = np.union1d(_fine_edges(histogram, wanted, default.scale), default.edges)
+    singles = _singles(histogram, edges, default.scale)
+    values = np.full(len(edges) + 1, np.nan)
+    values[list(singles)] = list(singles.values())
+    return replace(default, edges=tuple(edges.tolist())), values
+
+
+def _fine_edges(histogram: Histogram, bins: int, scale: Scale) -> Floats:
+    """Hundreds of edges near the quantiles, and on both sides of each heavy value."""
+    low, high, rows = histogram.low, histogram.high, histogram.rows
+    below = rows.cumsum()
+    buckets = below.searchsorted(np.arange(bins) * below[-1] / bins)
+    points = low[buckets[1:][buckets[1:] > buckets[:-1]]]
+    points = points[np.isfinite(points)]
+    edges = scale.round_near(points, np.gradient(points) / 4) if len(points) > 1 else points[:0]
+    heavy = np.flatnonzero((low == high) & (rows * min(bins, 500) >= below[-1]) & (rows > 4))
+    sides = np.append(heavy, heavy + 1)
+    sides = sides[(sides > 0) & (sides < len(histogram))]
+    return np.append(edges, _between(high[sides - 1], low[sides], scale))
+
+
+def _between(low: Floats, high: Floats, scale: Scale) -> Floats:
+    return scale.round(low, high, midway(low, high)) if len(low) else low
+
+
+def _singles(histogram: Histogram, edges: Floats, scale: Scale) -> dict[int, float]:
+    return single_values(Histograms.of([histogram]), edges[None], scale).get(0, {})
+
+
+def fit_ranges(
+    default: Ranges, histogram: Histogram, fine: Binned, values: Floats, recipe: Recipe
+) -> tuple[Binned, Binned]:
+    """The fitted bins and the default ones, both from the sums of `fine_ranges`."""
+    assert isinstance(fine.bins, Ranges)
+    scale, whole, lows = default.scale, fine.sums.counts, np.append(-np.inf, fine.bins.edges)
+    aside = _set_aside(whole, ~np.isnan(values), recipe, ordered=True)
+    used = np.flatnonzero((whole.by_bin[: len(values)] > 0) & ~aside)
+    cuts = np.array(_cuts(fine.sums[used], whole, recipe), int)
+    edges = lows[used[cuts]]
+    if histogram.exact:
+        edges = _between(values[used[cuts - 1]], values[used[cuts]], scale)
+    singles = _singles(histogram[~np.isin(histogram.low, values[aside])], edges, scale)
+    specials = tuple(sorted([*default.specials, *values[aside].tolist()]))
+    fitted = replace(default, edges=tuple(edges.tolist()), singles=singles, specials=specials)
+
+    # Any point of a fine bin tells which coarser bin it lies in.
+    points = np.append(np.where(np.isnan(values), lows, values), default.specials)
+    points = in_precision(points, scale.precision)
+
+    def coarsened(bins: Ranges) -> Binned:
+        codes = np.append(bins.assign(Points(points)), range(bins.first_level, bins.missing + 1))
+        return Binned(bins, fine.sums.merged(codes, bins.missing + 1))
+
+    return coarsened(fitted), coarsened(default)
+
+
+def _cuts(ordered: Sums, whole: Counts, recipe: Recipe) -> list[int]:
+    assert recipe.method.cuts is not None
+    return recipe.method.cuts(ordered, whole, recipe) if len(ordered.rows) > 1 else []
+
+
+def _set_aside(whole: Counts, single: Mask, recipe: Recipe, ordered: bool) -> Mask:
+    """The single values that are too rare for `min_share`, and too telling to merge."""
+    rare = single & (whole.bin_shares[: len(single)] < recipe.min_share)
+    if "min_share" not in recipe.method.takes or not rare.any():
+        return np.zeros(len(single), bool)
+    rows = whole.effective
+    reach = recipe.min_share * float(rows.total) if ordered else None
+    return stand_out(rows.cells[: len(single)], rare, reach)
+
+
+def fit_levels(default: Binned, recipe: Recipe) -> Binned:
+    """Group levels, by cutting them in the order of their rates."""
+    if (levels := default.bins.regular) < 2:
+        return default
+    whole = default.sums.counts
+    aside = _set_aside(whole, np.ones(levels, bool), recipe, ordered=False)
+    fitted = _grouped(default, np.zeros_like(aside), recipe)
+    if not aside.any() or aside.all():
+        return fitted
+    # Two rare levels may be better off together than with one of them set aside.
+    others = _grouped(default, aside, recipe)
+    worth = scores.iv if whole.binary else scores.info_gain
+    better = worth(others.sums.counts) >= worth(fitted.sums.counts) * (1 + 1e-9)
+    return others if better else fitted
+
+
+def _grouped(default: Binned, aside: Mask, recipe: Recipe) -> Binned:
+    bins, sums, levels = default.bins, default.sums, np.flatnonzero(~aside)
+    if (groups := recipe.method.groups(sums[levels], recipe)) is not None:
+        groups = [levels[group].tolist() for group in groups]
+    else:
+        pool_of = (
+            _pooled(sums, levels) if recipe.method.pools_rare_levels else np.arange(len(levels))
+        )
+        pools = sums[levels].merged(pool_of, int(pool_of.max()) + 1)
+        order = split.level_order(pools.cells)
+        cuts = _cuts(pools[order], sums.counts, replace(recipe, monotone=None))
+        group_of = np.searchsorted(cuts, order.argsort()[pool_of], side="right")
+        groups = [levels[group_of == group].tolist() for group in range(len(cuts) + 1)]
+    special = [*np.flatnonzero(aside).tolist(), *range(bins.regular, bins.missing)]
+    return default.regrouped(groups, special)
+
+
+def _pooled(sums: Sums, levels: Codes) -> Codes:
+    """A pool for each level. Among many, those too rare to be placed by their rate share one."""
+    rows = sums.sizes
+    rare = (rows[levels] < np.clip(rows.sum() / 100, 10, 30)) & (len(levels) > _MANY_LEVELS)
+    return np.where(rare, np.count_nonzero(~rare), (~rare).cumsum() - 1)

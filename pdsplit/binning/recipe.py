@@ -1,0 +1,87 @@
+"""How the user wants one column binned."""
+
+import math
+from collections.abc import Callable, Hashable
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from pdsplit._utils.arrays import Codes, Floats
+from pdsplit._utils.messages import listing, quoted
+from pdsplit.binning.histogram import EXACT_VALUES, Histograms
+from pdsplit.measures.counts import Counts
+from pdsplit.measures.sums import Sums
+from pdsplit.reading.scales import Scale
+
+MONOTONE = ("auto", "up", "down", None)
+
+
+class Method(NamedTuple):
+    """A way to make bins. It has `edges` if it ignores the target, and `cuts` if it is fitted.
+
+    `cuts` is given fine bins in order and the feature's whole table, and says where to cut:
+    2 is below the third bin. Levels are put in the order of their rates first.
+    """
+
+    name: str
+    takes: tuple[str, ...]  # the options that it heeds
+    edges: Callable[[Histograms, Codes, Scale], Floats] | None = None
+    cuts: Callable[[Sums, Counts, "Recipe"], list[int]] | None = None
+    # A better way to group a few levels, which gives None for too many.
+    groups: Callable[[Sums, "Recipe"], list[list[int]] | None] = lambda levels, recipe: None
+    # How many fine bins it wants for so many rows, if the values are too many to list.
+    fine_bins: Callable[[float, "Recipe"], int] = lambda rows, recipe: EXACT_VALUES
+    pools_rare_levels: bool = True
+
+
+class Recipe(Struct, frozen=True):
+    """The binning options for one column. At most one of `bins`, `edges` and `groups` is set.
+
+    `named` says that the options were meant for this very column, so that edges for text
+    are a mistake, rather than a list meant for the frame's other columns.
+    """
+
+    method: Method
+    bins: int | None = None
+    edges: tuple[Any, ...] | None = None
+    groups: tuple[tuple[Any, ...], ...] | None = None
+    special: tuple[Any, ...] = ()
+    named: bool = False
+    criterion: str = "info_gain"
+    monotone: str | None = "auto"
+    min_share: float = 0.05
+
+    @property
+    def fitted(self) -> bool:
+        """Whether the method looks at the target."""
+        return self.method.cuts is not None
+
+    @property
+    def by_level(self) -> bool:
+        """Whether the column is to be grouped by value, even if it holds numbers."""
+        return bool(self.groups and self.named)
+
+    def special_points(self, scale: Scale) -> set[float]:
+        """The special values that lie on a scale. Others are words, or meant for other columns."""
+        return {point for point in map(scale.point, self.special) if not math.isnan(point)}
+
+    def edge_points(self, name: Hashable, scale: Scale) -> list[float] | None:
+        """The given edges on a column's scale, unless they are meant for another kind."""
+        if self.edges is None:
+            return None
+        # The outer bins are always open, so edges in the style of pd.cut need no infinities.
+        given = [edge for edge in self.edges if not (isinstance(edge, float) and math.isinf(edge))]
+        points = [scale.point(edge) for edge in given]
+        wrong = [edge for edge, point in zip(given, points, strict=True) if math.isnan(point)]
+        if wrong and not self.named and len(wrong) == len(given):
+            return None
+        if wrong:
+            raise ValueError(
+                f"The edges of {quoted(name)} must be {scale.form}s, not {listing(wrong)}."
+            )
+        if any(left >= right for left, right in pairwise(points)):
+            raise ValueError(
+                f"The edges of {quoted(name)} must increase, but are {listing(given, 12)}."
+            )
+        return points

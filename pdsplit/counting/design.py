@@ -1,0 +1,186 @@
+"""Which rows count, in which class, and with what weight."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pdsplit._utils.arrays import Codes, Floats, Mask, Values, code_type
+from pdsplit._utils.messages import quoted
+from pdsplit.binning.binned import Binned
+from pdsplit.binning.bins import Bins, Ranges
+from pdsplit.counting.rows import Rows
+from pdsplit.reading.cells import UnreadableError
+from pdsplit.reading.number_scale import NumberScale
+from pdsplit.reading.points import points_of
+
+Batch: TypeAlias = Mapping[Hashable, Values]
+
+
+class Target(Struct, frozen=True):
+    """The classes. With two, the event is the second.
+
+    `class_of` maps each code of `bins` to its class, or to -1 for rows that are left out.
+    `numeric` says that the classes are ranges of a number, whose mean is worth showing.
+    """
+
+    name: Hashable
+    bins: Bins
+    class_of: list[int]
+    classes: list[Hashable]
+    numeric: bool = False
+
+    @property
+    def binary(self) -> bool:
+        """Whether there are two classes."""
+        return len(self.classes) == 2
+
+    @property
+    def positive(self) -> Any:
+        """The event class, or None with more than two."""
+        return self.classes[1] if self.binary else None
+
+    def require_binary(self, call: str) -> None:
+        """Refuse a call that needs an event, if there are more than two classes."""
+        if not self.binary:
+            raise ValueError(
+                f"{call} needs two classes, and {quoted(self.name)} has {len(self.classes)}. "
+                f"Pick the event: positive={quoted(self.classes[0])}."
+            )
+
+    def __str__(self) -> str:
+        return f"{self.name} = {self.positive}" if self.binary else str(self.name)
+
+
+class Filter(Struct, frozen=True):
+    """Keeps the rows in one bin of a column."""
+
+    name: Hashable
+    bins: Bins
+    code: int
+
+
+class Design(Struct, frozen=True):
+    """The target, and the columns of weights and counts. With no target, all rows are one class.
+
+    `lenient` lets a bad weight pass while the target is being read, because until then it
+    is not known which rows are left out anyway. `unlabelled` keeps the rows with no class, as
+    one more class.
+    """
+
+    target: Target | None = None
+    weights: Hashable = None
+    counts: Hashable = None
+    lenient: bool = False
+    within: tuple[Filter, ...] = ()
+    unlabelled: bool = False
+
+    @property
+    def reserved(self) -> list[Hashable]:
+        """The columns that cannot be features."""
+        target = [self.target.name] if self.target else []
+        return target + [name for name in (self.weights, self.counts) if name is not None]
+
+    @property
+    def columns(self) -> list[Hashable]:
+        """The columns that `rows` reads."""
+        return self.reserved + [each.name for each in self.within]
+
+    def rows(self, batch: Batch) -> Rows:
+        """Classify and weigh a batch's rows, once for all its columns."""
+        length = len(next(iter(batch.values())))
+        kept = labelled = np.ones(length, bool)
+        classes, class_count, amounts = np.zeros(length, np.uint8), 1, None
+        if target := self.target:
+            class_count = len(target.classes)
+            class_of = [which % (class_count + 1) for which in target.class_of]
+            codes = target.bins.assign(batch[target.name])
+            classes = np.array(class_of, code_type(class_count + 1)).take(codes)
+            labelled = classes < class_count
+            if self.unlabelled:
+                class_count += 1
+            else:
+                kept = labelled
+            if target.numeric and isinstance(target.bins, Ranges):
+                scale = target.bins.scale
+                origin = float(getattr(scale, "origin", 0))
+                amounts = points_of(batch[target.name], scale).numbers + origin
+        for each in self.within:
+            kept &= each.bins.assign(batch[each.name]) == each.code
+
+        checked = kept & labelled
+        repeats = self._amounts(batch, "counts", self.counts, checked)
+        weights = self._amounts(batch, "weights", self.weights, checked)
+        mass, squares = repeats, None
+        if weights is not None:
+            mass = weights if repeats is None else weights * repeats
+            weights, squares = mass, mass.clip(max=1e120) * weights.clip(max=1e120)  # refused later
+        if mass is not None:
+            kept &= mass > 0
+            amounts = None if amounts is None else np.where(kept, amounts, 0) * mass
+        masses = repeats, weights, squares, amounts
+        if np.count_nonzero(kept) == length:
+            return Rows(classes, class_count, *masses)
+        of_kept: Any = (None if each is None else each[kept] for each in masses)
+        return replace(Rows(classes[kept], class_count, *of_kept), kept=kept)
+
+    def draw(self, batch: Batch, share: float, seed: int) -> Codes:
+        """The places of a random share of a batch's rows, once for each row that they stand for."""
+        rows = self.rows(batch)
+        places = rows.select(np.arange(len(next(iter(batch.values())))))
+        repeats = np.ones(len(places), int) if rows.repeats is None else rows.repeats.astype(int)
+        drawn: Codes = places.repeat(np.random.default_rng(seed).binomial(repeats, min(share, 1)))
+        return drawn
+
+    def _amounts(self, batch: Batch, option: str, name: Hashable, checked: Mask) -> Floats | None:
+        if name is None:
+            return None
+        values = batch[name]
+        try:
+            amounts = points_of(values, NumberScale()).numbers.astype(float)
+        except UnreadableError as error:
+            raise ValueError(f"{option}={quoted(name)} {error}.") from None
+        faults = {"missing or not a number": np.isnan(amounts), "negative": amounts < 0}
+        faults["infinite"] = np.isinf(amounts)
+        if option == "counts":
+            faults["a fraction (for those, use weights=)"] = np.floor(amounts) < amounts
+        for fault, rows in faults.items():
+            if not self.lenient and (rows & checked).any():
+                raise ValueError(
+                    f"{option}={quoted(name)} has a value that is {fault}. "
+                    "Correct those rows or drop them."
+                )
+            amounts[rows] = 1
+        return amounts
+
+
+class Sample(Struct, frozen=True):
+    """The rows that a design measures. `class_sizes` are weighted, and `rows` is not.
+
+    `unlabelled` is the share of the source's rows that have no class, and so are not measured.
+    """
+
+    design: Design
+    rows: int
+    class_sizes: list[float]
+    notes: tuple[str, ...] = ()
+    unlabelled: float = 0.0
+
+    @property
+    def target(self) -> Target:
+        """The classes."""
+        assert self.design.target is not None
+        return self.design.target
+
+    def within(self, name: Hashable, binned: Binned, code: int) -> "Sample":
+        """Those of the rows that are in one bin."""
+        filters = (*self.design.within, Filter(name, binned.bins, code))
+        return replace(
+            self,
+            design=replace(self.design, within=filters),
+            rows=int(binned.sums.sizes[code]),
+            class_sizes=binned.sums.cells[code].tolist(),
+            notes=(*self.notes, f"Only the rows where {name} is {binned.bins.labels[code]} count."),
+        )

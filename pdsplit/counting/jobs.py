@@ -1,0 +1,72 @@
+"""Everything that is ever asked of the columns of one batch."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from pdsplit._utils.arrays import Floats, Values
+from pdsplit.binning.assign import in_precision
+from pdsplit.binning.bins import Levels, Ranges, assign_stack
+from pdsplit.binning.histogram import Histogram, Histograms, histogram_of, histograms_of
+from pdsplit.counting.rows import Rows
+from pdsplit.counting.values import ValueCounts, ValueSample, count_values
+from pdsplit.measures.sums import Sums
+from pdsplit.reading.cells import distinct
+from pdsplit.reading.points import Points, points_of, stack_of
+from pdsplit.reading.scales import Scale
+
+
+def values(columns: list[Values], rows: Rows) -> ValueCounts | ValueSample:
+    """One column's distinct texts, with their sums."""
+    return count_values(*distinct(rows.select(columns[0])), rows)
+
+
+def words(scale: Scale, columns: list[Values], rows: Rows) -> ValueCounts | ValueSample:
+    """One column's texts that cannot be read on a scale, with their sums."""
+    points = points_of(rows.select(columns[0]), scale)
+    word = np.full(len(points.numbers), -1) if points.word is None else points.word
+    return count_values(word, points.words, rows)
+
+
+def histograms(uncut: Ranges, columns: list[Values], rows: Rows) -> Histograms:
+    """Where each column's rows lie, apart from its special values."""
+    return histograms_of(_ordinary(uncut, columns, rows), rows.repeats)
+
+
+def windows(
+    uncut: Ranges, bounds: Sequence[tuple[float, float]], columns: list[Values], rows: Rows
+) -> list[Histogram]:
+    """A closer look at one column's rows within each pair of inclusive bounds."""
+    numbers, repeats = _ordinary(uncut, columns, rows)[0].astype(float, copy=False), rows.repeats
+    insides = ((numbers >= low) & (numbers <= high) for low, high in bounds)
+    return [
+        histogram_of(numbers.compress(inside), None if repeats is None else repeats[inside])
+        for inside in insides
+    ]
+
+
+def range_sums(bins: Sequence[Ranges], columns: list[Values], rows: Rows) -> list[Any]:
+    """The stack of the columns' sums, the bin for unseen words included, and their checksums."""
+    stack, texts = _points(bins[0].scale, columns, rows)
+    sums = rows.tabulate(assign_stack(bins, stack, texts), max(own.missing for own in bins) + 2)
+    checksums = np.add.reduce(stack.view(f"u{stack.itemsize}"), axis=1, dtype=np.uint64)
+    checksums[list(texts)] = 0  # those may have been counted by value
+    return [sums, checksums]
+
+
+def level_sums(bins: Levels, columns: list[Values], rows: Rows) -> Sums:
+    """One column's sums, the bin for unseen levels included."""
+    return rows.tabulate(bins.assign(rows.select(columns[0])), bins.missing + 2)
+
+
+def _points(scale: Scale, columns: list[Values], rows: Rows) -> tuple[Floats, dict[int, Points]]:
+    return stack_of(columns if rows.kept is None else list(map(rows.select, columns)), scale)
+
+
+def _ordinary(uncut: Ranges, columns: list[Values], rows: Rows) -> Floats:
+    stack, _ = _points(uncut.scale, columns, rows)
+    if not uncut.specials:
+        return stack
+    special = np.isin(stack, in_precision(np.array(uncut.specials), stack.dtype.type))
+    return np.where(special, np.nan, stack)

@@ -1,0 +1,107 @@
+"""Bin a feature of levels, once they are counted."""
+
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+from msgspec.structs import replace
+
+from pdsplit._utils.messages import listing, quoted, unknown
+from pdsplit.binning.binned import Binned
+from pdsplit.binning.bins import Levels
+from pdsplit.binning.fitting import fit_levels
+from pdsplit.binning.methods import DEFAULT_RECIPE
+from pdsplit.binning.recipe import Recipe
+from pdsplit.counting.column import Column
+from pdsplit.counting.grouping import group_levels, spelling_notes
+from pdsplit.counting.keys import nearly_unique, text_key
+from pdsplit.counting.text import Text
+from pdsplit.counting.values import MOST_CELLS, MOST_LEVELS, ValueSample
+from pdsplit.reading.cells import as_text
+from pdsplit.reading.spelling import Spelling
+
+_CLEANED_KEYS = 50_000
+
+
+def past_the_limit(name: Hashable, sample: ValueSample) -> Column:
+    """A column with too many levels to count."""
+    filled, nulls = sample.filled.sizes.tolist()
+    about = f"About {min(float(f'{sample.estimate:.2g}'), filled):,.0f} levels"
+    column = Column(name, "category", None, missing=nulls / (filled + nulls))
+    if nearly_unique(sample.estimate, filled, name):
+        return replace(column, key=f"{about} in {filled:,.0f} rows: a key or free text.")
+    limits = f"{MOST_LEVELS:,} levels or {MOST_CELLS:,} levels times classes"
+    return replace(column, problem=f"{about}, past the limit of {limits}; group them first.")
+
+
+def bin_new_levels(name: Hashable, text: Text, recipe: Recipe) -> Column:
+    """A column that is read for the first time, and so may be a key."""
+    values = text.values
+    if isinstance(values, ValueSample):
+        return past_the_limit(name, values)
+    plain = len(values.texts) > _CLEANED_KEYS and not (recipe.groups or recipe.special)
+    if plain and (key := text_key(name, values.texts, values.sums.sizes[:-1].sum())):
+        # Cleaning and sorting so many keys would take seconds, and nothing is ever mapped by them.
+        as_they_are = Binned(Levels(Spelling("exact"), values.texts, {}), values.sums)
+        return Column(name, "category", as_they_are, key=key)
+
+    bins, sums = group_levels(values, text.uncut_levels)
+    each_level = Binned(bins, sums)
+    if key := text_key(name, bins.names, sums.sizes[:-1].sum()):
+        unfitted = replace(recipe, method=DEFAULT_RECIPE.method)
+        return replace(bin_levels(name, each_level, unfitted, bins), key=key)
+    return bin_levels(name, each_level, recipe, bins).noted(
+        *spelling_notes(bins), *_case_notes(bins)
+    )
+
+
+def bin_levels(name: Hashable, each_level: Binned, recipe: Recipe, known: Levels) -> Column:
+    """A bin per level, or per group. `known` are the levels over all rows."""
+    if recipe.edges is not None and recipe.named:
+        raise ValueError(
+            f"{quoted(name)} holds levels, so its bins are groups of them, such as "
+            f"[[{listing(known.names[:2])}], ...], and not edges."
+        )
+    binned = each_level
+    if recipe.groups or recipe.special:
+        assert isinstance(each_level.bins, Levels)
+        binned = each_level.regrouped(*_given_groups(name, each_level.bins, recipe, known))
+    if not recipe.fitted:
+        return Column(name, "category", binned)
+    if recipe.groups:  # which may well be the fitted ones, edited
+        return Column(name, "category", binned, default=each_level)
+    return Column(name, "category", fit_levels(binned, recipe), default=binned)
+
+
+def _case_notes(bins: Levels) -> Iterator[str]:
+    for code in bins.names if bins.spelling.rule == "codes" else ():
+        if code.upper() != code and code.upper() in bins.codes:
+            both = f"{quoted(code.upper())} and {quoted(code)}"
+            yield f"has short codes, so {both} stay apart. If they are one, use .str.upper()"
+            return
+
+
+def _given_groups(
+    name: Hashable, bins: Levels, recipe: Recipe, known: Levels
+) -> tuple[list[list[int]], list[int]]:
+    """The user's groups as codes, a bin for each level they left out, and the special codes."""
+
+    def codes_of(values: tuple[Any, ...]) -> list[int]:
+        return bins.codes_of([as_text(value) for value in values]).tolist()[:-1]  # type: ignore[no-any-return]
+
+    special = sorted({code for code in codes_of(recipe.special) if code < bins.missing})
+    placed, groups = set(special), []
+    for given in recipe.groups or ():
+        group = []
+        for level, code in zip(given, codes_of(given), strict=True):
+            if code == bins.missing:
+                raise ValueError(f"Missing values keep their own bin: leave {quoted(level)} out.")
+            if recipe.named and known.codes_of([as_text(level)])[0] > known.missing:
+                raise unknown(f"level of {quoted(name)} is", level, bins.names)
+            if code in placed:
+                raise ValueError(f"{quoted(level)} is in two bins of {quoted(name)}: keep one.")
+            if code < bins.missing:
+                placed.add(code)
+                group.append(code)
+        if group:
+            groups.append(group)
+    return groups + [[code] for code in range(bins.missing) if code not in placed], special

@@ -1,0 +1,127 @@
+"""The plan for a stack of features that hold numbers, dates or durations."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from itertools import chain, repeat
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from pdsplit._utils.arrays import Codes
+from pdsplit.binning.binned import Binned
+from pdsplit.binning.bins import Ranges
+from pdsplit.binning.edges import default_bins, quantile_edges
+from pdsplit.binning.fitting import fine_ranges, fit_ranges
+from pdsplit.binning.placeholders import placeholder_buckets
+from pdsplit.binning.recipe import Recipe
+from pdsplit.counting.column import Column
+from pdsplit.counting.keys import plan_keys
+from pdsplit.counting.passes import Plan, together
+from pdsplit.counting.separation import plan_separation
+from pdsplit.counting.survey import (
+    Counted,
+    Finder,
+    Survey,
+    plan_closer_look,
+    plan_count,
+    plan_refined,
+    plan_survey,
+    plan_surveys,
+)
+from pdsplit.measures.sums import stacked
+
+_SPIKE_BINS = 100  # fitted methods resolve any value that holds half such a bin
+
+
+def plan_ranges(
+    names: Sequence[Hashable], uncut: Ranges, recipe: Recipe, dtypes: Mapping[Hashable, Any]
+) -> Plan[list[Column]]:
+    """Columns that are read for the first time, and so may have placeholders or be keys."""
+
+    def plan(survey: Survey) -> Plan[list[Column]]:
+        survey, columns = yield from _plan_columns(survey, recipe, placeholder_buckets)
+        for place, seen in (yield from plan_keys(survey)).items():
+            columns[place] = replace(columns[place], key=seen)
+        return columns
+
+    surveys = yield from plan_surveys(names, uncut, recipe, dtypes)
+    return list(chain(*(yield from together(map(plan, surveys)))))
+
+
+def plan_known_ranges(
+    names: Sequence[Hashable], uncut: Ranges, recipe: Recipe
+) -> Plan[list[Column]]:
+    """Columns that were read over more rows. `uncut` has what was found then."""
+    survey = yield from plan_survey(names, uncut, recipe)
+    _, columns = yield from _plan_columns(survey, recipe, None)
+    return columns
+
+
+def _plan_columns(
+    survey: Survey, recipe: Recipe, find: Finder | None
+) -> Plan[tuple[Survey, list[Column]]]:
+    """Look closer where the survey is too coarse, then cut and count."""
+    names, scale = survey.names, survey.uncut.scale
+    given = recipe.edge_points(names[0], scale)
+    usual = default_bins(survey.histograms)
+    wanted = usual if recipe.fitted or not recipe.bins else np.full(len(names), recipe.bins)
+    survey = yield from plan_refined(survey, np.maximum(wanted, usual), find)
+    default_ranges = survey.cut(quantile_edges(survey.histograms, usual, scale))
+
+    if given is None and recipe.fitted:
+        plans = (_plan_fitted(survey, *each, recipe) for each in enumerate(default_ranges))
+        shown, binned, checksums = zip(*(yield from together(plans)), strict=True)
+        default = Counted(list(binned), stacked([each.sums for each in binned]), list(checksums))
+    elif given is None and recipe.method.edges is quantile_edges and (wanted == usual).all():
+        default = yield from plan_count(names, default_ranges)
+        shown = tuple(default.binned)
+    else:
+        # The bins asked for may be too coarse to show a leak, so the default ones are counted too.
+        plans_of_both = (
+            plan_count(names, each) for each in (_asked(survey, recipe, wanted), default_ranges)
+        )
+        asked, default = yield from together(plans_of_both)
+        shown = tuple(asked.binned)
+
+    # Given edges count as fitted too under a fitted method: they may be its own, edited.
+    tested = default.binned if recipe.fitted else repeat(None)
+    columns = list(map(Column, names, repeat(survey.uncut.kind), shown, default.checksums, tested))
+    for place in survey.placeholders:
+        columns[place] = columns[place].noted(survey.placeholder_note(place, "binned apart"))
+    if recipe.fitted:
+        columns = list(map(_with_note_on_outliers, columns, default_ranges))
+    for place, share in (yield from plan_separation(survey, default)).items():
+        columns[place] = replace(columns[place], separation=share)
+    return survey, columns
+
+
+def _asked(survey: Survey, recipe: Recipe, wanted: Codes) -> list[Ranges]:
+    """The bins that the user gave, or asked of a method that ignores the target."""
+    scale = survey.uncut.scale
+    if (given := recipe.edge_points(survey.names[0], scale)) is not None:
+        return [replace(survey.own(at), edges=tuple(given)) for at in range(len(survey.names))]
+    assert recipe.method.edges is not None
+    return survey.cut(recipe.method.edges(survey.histograms, wanted, scale))
+
+
+def _plan_fitted(
+    survey: Survey, place: int, default: Ranges, recipe: Recipe
+) -> Plan[tuple[Binned, Binned, int]]:
+    """One column's fitted bins, its default ones and its checksum, from one pass over fine bins."""
+    name, histogram = survey.names[place], survey.histograms[place]
+    if histogram.rows.max(initial=0) * 2 * _SPIKE_BINS > histogram.rows.sum():
+        histogram, _ = yield from plan_closer_look(name, survey.uncut, histogram, _SPIKE_BINS, None)
+    fine, values = fine_ranges(default, histogram, recipe)
+    counted = yield from plan_count([name], [fine])
+    return *fit_ranges(default, histogram, counted.binned[0], values, recipe), counted.checksums[0]
+
+
+def _with_note_on_outliers(column: Column, default: Ranges) -> Column:
+    fitted = column.require_bins().bins
+    assert isinstance(fitted, Ranges)
+    if not (points := [at for at in fitted.specials if at not in default.specials]):
+        return column
+    labels = ", ".join(map(fitted.scale.label, points))
+    return column.noted(
+        f"has {labels} binned apart, with an outcome far from that of values near by"
+    )

@@ -1,0 +1,83 @@
+"""The counting kernel: add a batch's rows into tables, for a stack of columns at once."""
+
+import math
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from pdsplit._utils.arrays import BLOCK, Codes, Floats, Mask, Values, code_type, slices
+from pdsplit.measures.sums import Sums
+
+_SHORT = 10_000  # cells, below which working in blocks costs more than it saves
+
+
+class Rows(Struct, frozen=True):
+    """What each of a batch's rows brings to any column's `Sums`, and which rows are `kept`."""
+
+    classes: Codes
+    class_count: int
+    repeats: Floats | None = None  # how many rows it stands for, if not one
+    weights: Floats | None = None
+    squares: Floats | None = None
+    amounts: Floats | None = None
+    kept: Mask | None = None
+
+    @classmethod
+    def of_cells(cls, sums: Sums) -> tuple["Rows", Codes]:
+        """A table's cells as rows, each standing for all those in it; and the bin of each."""
+        codes, classes = sums.rows.nonzero()
+        count = sums.rows.shape[1]
+        return cls(classes.astype(code_type(count)), count, *astuple(sums[codes, classes])), codes
+
+    @property
+    def mass(self) -> Floats | None:
+        """What the measures count for each row, if not one."""
+        return self.repeats if self.weights is None else self.weights
+
+    def select(self, values: Values) -> Values:
+        """A column of the batch, without the rows that are left out."""
+        return values if self.kept is None else values[self.kept]
+
+    def tabulate(self, codes: Codes, bins: int) -> Sums:
+        """Sum by bin and class, for one column's codes or a stack's. -1 is the last bin."""
+        # Signed codes move up a bin, which is cheaper than looking for the -1.
+        shift, columns = int(codes.dtype.kind == "i"), math.prod(codes.shape[:-1])
+        size = (bins + shift) * self.class_count
+        cells = codes.astype(code_type(size * columns + 1))
+        if shift:
+            cells += 1
+        cells *= self.class_count
+        cells += self.classes
+        if columns > 1:
+            cells += np.arange(0, size * columns, size, dtype=cells.dtype)[:, None]
+
+        def table(masses: Floats | None) -> Floats:
+            if masses is not None and columns > 1:
+                masses = np.tile(masses, columns)
+            sums = count_cells(cells.ravel(), size * columns, masses)
+            sums = sums.reshape(*codes.shape[:-1], bins + shift, self.class_count)
+            if shift:
+                sums[..., -1, :] += sums[..., 0, :]
+            return sums[..., shift:, :]
+
+        others = self.weights, self.squares, self.amounts
+        return Sums(
+            table(self.repeats), *(None if each is None else table(each) for each in others)
+        )
+
+
+def count_cells(cells: Codes, length: int, weights: Floats | None) -> Floats:
+    """How many rows, or how much weight, each cell holds."""
+    if len(cells) < _SHORT or length > BLOCK // 4:
+        return np.bincount(cells, weights, length).astype(float, copy=False)
+    if weights is None and cells.dtype == np.uint8:
+        # Read as pairs, bytes take half the steps. The pair table's margins are the counts.
+        even = len(cells) & ~1
+        pairs = count_cells(cells[:even].view(np.uint16), length * 256, None).reshape(-1, 256)
+        odd_one = np.bincount(cells[even:], minlength=length)
+        return pairs.sum(axis=0)[:length] + pairs.sum(axis=1) + odd_one  # type: ignore[no-any-return]
+    total = np.zeros(length)
+    for block in slices(len(cells), BLOCK):
+        total += np.bincount(cells[block], None if weights is None else weights[block], length)
+    return total

@@ -1,0 +1,143 @@
+"""The passes over a stack of ordered columns: find where their rows lie, and count them."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import partial
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import astuple, replace
+
+from pdsplit._utils.arrays import Codes, Floats
+from pdsplit._utils.messages import quoted
+from pdsplit.binning.binned import Binned
+from pdsplit.binning.bins import Ranges
+from pdsplit.binning.edges import crowded_buckets, single_values
+from pdsplit.binning.histogram import Histogram, Histograms
+from pdsplit.binning.placeholders import MOST_PLACEHOLDERS, may_have_placeholders
+from pdsplit.binning.recipe import Recipe
+from pdsplit.counting import jobs
+from pdsplit.counting.passes import Plan, ask, together
+from pdsplit.measures.sums import Sums
+from pdsplit.reading.number_scale import EXACT_INTEGERS, NumberScale, origin_for
+
+# Given a histogram, and whether it is of numbers: the buckets that look like placeholders.
+Finder: TypeAlias = Callable[[Histogram, bool], list[int]]
+
+_NO_SINGLES: dict[int, float] = {}
+
+
+class Survey(Struct, frozen=True):
+    """A stack's histograms. `uncut` has the columns' scale, special values and words."""
+
+    names: Sequence[Hashable]
+    uncut: Ranges
+    histograms: Histograms
+    placeholders: Mapping[int, list[float]] = {}  # by place in the stack
+
+    def own(self, place: int) -> Ranges:
+        """One column's bins before any cut, with its placeholders among the special values."""
+        specials = sorted([*self.uncut.specials, *self.placeholders.get(place, ())])
+        return replace(self.uncut, specials=tuple(specials))
+
+    def cut(self, edges: Floats) -> list[Ranges]:
+        """Each column's bins, from its row of `edges`."""
+        scale, _, _, specials, words, written = astuple(self.uncut)
+        singles, filled = single_values(self.histograms, edges, scale), edges == edges
+        flat, stops = tuple(edges[filled].tolist()), filled.sum(axis=1).cumsum().tolist()
+        bins = [
+            Ranges(scale, flat[start:stop], singles.get(at, _NO_SINGLES), specials, words, written)
+            for at, (start, stop) in enumerate(pairwise([0, *stops]))
+        ]
+        for place in self.placeholders:
+            bins[place] = replace(bins[place], specials=self.own(place).specials)
+        return bins
+
+    def placeholder_note(self, place: int, fate: str) -> str:
+        """What to tell the user of one column's placeholders."""
+        labels = ", ".join(map(self.uncut.scale.label, self.placeholders[place]))
+        return f"has {labels} far from its other values: a placeholder, {fate}"
+
+
+def plan_surveys(
+    names: Sequence[Hashable], uncut: Ranges, recipe: Recipe, dtypes: Mapping[Hashable, Any]
+) -> Plan[list[Survey]]:
+    """The stack's survey or, if a column of it has integers too big for floats, one for each."""
+    survey = yield from plan_survey(names, uncut, recipe)
+    histograms, origins = survey.histograms, {}
+    for place in np.flatnonzero(abs(histograms.ends).max(axis=0) >= EXACT_INTEGERS).tolist():
+        if dtypes[names[place]].kind in "iu":
+            origins[names[place]] = origin_for(*histograms.ends[:, place])
+    if not any(origins.values()):
+        return [survey]
+    bins = {name: Ranges(NumberScale(origin=origins.get(name, 0))) for name in names}
+    return (yield from together(plan_survey([name], bins[name], recipe) for name in names))
+
+
+def plan_survey(names: Sequence[Hashable], uncut: Ranges, recipe: Recipe) -> Plan[Survey]:
+    """The first pass."""
+    specials = sorted(recipe.special_points(uncut.scale).union(uncut.specials))
+    uncut = replace(uncut, specials=tuple(specials))
+    return Survey(names, uncut, (yield from ask(names, partial(jobs.histograms, uncut))))
+
+
+def plan_refined(survey: Survey, bins: Codes, find: Finder | None) -> Plan[Survey]:
+    """The survey without the placeholders that `find` sees, and fine enough for so many bins."""
+    histograms = survey.histograms
+    doubtful = ~histograms.exact | (may_have_placeholders(histograms) if find else False)
+    places = np.flatnonzero(doubtful).tolist()
+    before = [histograms[place] for place in places]
+    after = yield from together(
+        plan_closer_look(survey.names[place], survey.uncut, histogram, int(bins[place]), find)
+        for place, histogram in zip(places, before, strict=True)
+    )
+    changed = {
+        at: new for at, old, new in zip(places, before, after, strict=True) if new[0] is not old
+    }
+    if not changed:
+        return survey
+    columns = [changed[at][0] if at in changed else histograms[at] for at in range(len(histograms))]
+    placeholders = {place: found for place, (_, found) in changed.items() if found}
+    return Survey(survey.names, survey.uncut, Histograms.of(columns), placeholders)
+
+
+def plan_closer_look(
+    name: Hashable, uncut: Ranges, histogram: Histogram, bins: int, find: Finder | None
+) -> Plan[tuple[Histogram, list[float]]]:
+    """Take out one column's placeholders, and refine the buckets that hold too many rows."""
+    placeholders: list[float] = []
+    while True:
+        ends = []
+        if find and len(placeholders) < MOST_PLACEHOLDERS:
+            ends = find(histogram, uncut.scale.form == "number")
+        if ends and (histogram.low[ends] == histogram.high[ends]).all():
+            placeholders += histogram.low[ends].tolist()
+            histogram = histogram[: -len(ends)] if ends[0] else histogram[len(ends) :]
+            continue
+        crowded = [] if histogram.exact or not len(histogram) else crowded_buckets(histogram, bins)
+        if not (buckets := sorted({*ends, *crowded})):
+            return histogram, placeholders
+        bounds = [(histogram.low.item(at), histogram.high.item(at)) for at in buckets]
+        parts = yield from ask([name], partial(jobs.windows, uncut, bounds))
+        histogram = histogram.refined(buckets, parts)
+
+
+class Counted(NamedTuple):
+    """A stack's tables, one by one and all together, and a checksum of each column's values."""
+
+    binned: list[Binned]
+    sums: Sums
+    checksums: list[int]
+
+
+def plan_count(names: Sequence[Hashable], bins: Sequence[Ranges]) -> Plan[Counted]:
+    """The pass that counts rows in ranges."""
+    sums, checksums = yield from ask(names, partial(jobs.range_sums, bins))
+    lengths = [own.missing + 1 for own in bins]
+    for place in np.flatnonzero(sums.rows[np.arange(len(bins)), lengths].any(axis=1)).tolist():
+        raise ValueError(
+            f"The parts' schemas disagree: {quoted(names[place])} holds "
+            f"{bins[place].scale.form}s, but some part holds other text."
+        )
+    return Counted(list(map(Binned, bins, sums.unstacked(lengths))), sums, checksums.tolist())

@@ -1,0 +1,135 @@
+"""Read the target: count its values, then choose its classes and its event."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from msgspec.structs import replace
+
+from pdsplit._utils.messages import listing, quoted
+from pdsplit.binning.binned import Binned
+from pdsplit.binning.bins import Bins, Ranges
+from pdsplit.binning.edges import quantile_edges
+from pdsplit.binning.methods import DEFAULT_RECIPE
+from pdsplit.binning.placeholders import code_buckets
+from pdsplit.counting.column import Column
+from pdsplit.counting.design import Target
+from pdsplit.counting.grouping import group_levels, spelling_notes
+from pdsplit.counting.levels import past_the_limit
+from pdsplit.counting.passes import Plan
+from pdsplit.counting.survey import plan_count, plan_refined, plan_surveys
+from pdsplit.counting.text import plan_text, unreadable, written_note
+from pdsplit.counting.values import ValueSample
+from pdsplit.reading.cells import UnreadableError, category_names, form_of, holds_numbers
+from pdsplit.reading.event import find_class, likely_event
+from pdsplit.reading.number_scale import NumberScale
+from pdsplit.reading.scales import scale_of
+from pdsplit.reading.two_classes import Classes, two_in_disguise
+
+MOST_CLASSES = 1000
+MOST_TARGET_VALUES = 20  # of a number, that are each a class
+_QUANTILE_CLASSES = 5
+
+
+def plan_target(name: Hashable, dtype: Any) -> Plan[Column]:
+    """Count a target's values or, if they are many numbers, its quantiles."""
+    if scale := scale_of(dtype):
+        return (yield from _plan_ordered(name, dtype, Ranges(scale)))
+    try:
+        text = yield from plan_text(name, dtype, DEFAULT_RECIPE)
+    except UnreadableError as error:
+        return unreadable(name, error)
+    if uncut := text.uncut_ranges:
+        column = yield from text.answering(name, _plan_ordered(name, dtype, uncut))
+        note = written_note(uncut, column.require_bins().sums.sizes[-1])
+        return replace(column, notes=(note, *column.notes, *text.remarks))
+    if isinstance(text.values, ValueSample):
+        return past_the_limit(name, text.values)
+    bins, sums = group_levels(text.values, text.uncut_levels)
+    return Column(name, bins.kind, Binned(bins, sums), notes=(*spelling_notes(bins), *text.remarks))
+
+
+def _plan_ordered(name: Hashable, dtype: Any, uncut: Ranges) -> Plan[Column]:
+    (survey,) = yield from plan_surveys([name], uncut, DEFAULT_RECIPE, {name: dtype})
+    bins = np.array([MOST_TARGET_VALUES])
+    if survey.histograms.buckets > MOST_TARGET_VALUES:
+        bins = np.array([_QUANTILE_CLASSES])
+        survey = yield from plan_refined(survey, bins, code_buckets)
+    ranges = survey.cut(quantile_edges(survey.histograms, bins, survey.uncut.scale))
+    (binned,) = (yield from plan_count([name], ranges)).binned
+    notes = (survey.placeholder_note(at, "whose rows are left out") for at in survey.placeholders)
+    return Column(name, uncut.kind, binned, notes=tuple(notes))
+
+
+def choose_target(column: Column, dtype: Any, positive: Any) -> tuple[Target, list[str]]:
+    """The target that a counted column makes, and notes on what was assumed."""
+    name = quoted(column.name)
+    if column.binned is None:
+        raise ValueError(f"{name} cannot be the target. {column.key or column.problem}")
+    bins, weights = column.binned.bins, column.binned.sums.cells[:-1, 0].tolist()
+    codes = [code for code, weight in enumerate(weights) if weight]
+    if len(codes) > MOST_CLASSES:
+        raise ValueError(
+            f"The target {name} has {len(codes):,} classes, and the limit is {MOST_CLASSES:,}. "
+            "Group them, or name another column."
+        )
+    ranges = bins.ranged
+    groups, notes = [[code] for code in codes], list[str]()
+    if ranges:
+        groups, notes = _ranges(bins, codes)
+    elif len(codes) > 2 and form_of(dtype) != "category":
+        labels = {code: bins.label(code) for code in codes}
+        rows = dict(zip(codes, column.binned.sums.sizes[codes].tolist(), strict=True))
+        groups, notes = two_in_disguise(column.name, labels, rows, positive) or (groups, notes)
+    if not groups:
+        raise ValueError(
+            f"The target {name} has no values: every row is missing or has a weight of zero."
+        )
+
+    class_of = [-1] * (bins.missing + 2)
+    for which, group in enumerate(groups):
+        for code in group:
+            class_of[code] = which
+    classes, event = _class_values(bins, [group[0] for group in groups], dtype), None
+    if positive is not None:
+        event = find_class(positive, classes, [bins.label(group[0]) for group in groups], name)
+    elif len(classes) == 2:
+        event, why = likely_event(classes, [sum(weights[at] for at in each) for each in groups])
+        chosen = f"has {quoted(classes[event])} as its event, {why}; positive= changes that"
+        notes += [chosen] if why else []
+    elif len(classes) > 2 and not ranges:
+        notes.append(f"has the classes {listing(classes, 5)}; for IV and lift, pass positive=")
+    if event is not None and len(classes) > 1:
+        class_of = [-1 if which < 0 else int(which == event) for which in class_of]
+        other = classes[1 - event] if len(classes) == 2 else f"not {classes[event]}"
+        classes = [other, classes[event]]
+    return Target(column.name, bins, class_of, classes, ranges and column.kind == "number"), notes
+
+
+def _ranges(bins: Bins, codes: list[int]) -> tuple[Classes, list[str]]:
+    """An amount's classes. Its placeholders and words are no amounts."""
+    groups = [[code] for code in codes if code < bins.regular]
+    notes = [f"is cut at its quantiles into {len(groups)} classes"]
+    if words := [bins.label(code) for code in codes if code >= bins.first_level]:
+        notes.append(f"is no number in the rows with {listing(words, 4)}, which are left out")
+    return groups, notes
+
+
+def _class_values(bins: Bins, codes: list[int], dtype: Any) -> list[Any]:
+    """Each class as the value that the user would type."""
+    if isinstance(bins, Ranges):
+        return [
+            bins.scale.value(bins.singles[code]) if code in bins.singles else bins.label(code)
+            for code in codes
+        ]
+    names = [bins.names[code] for code in codes]
+    values: dict[str, Any] = {"False": False, "True": True}
+    if isinstance(dtype, pd.CategoricalDtype):
+        categories = dtype.categories.tolist()
+        values = dict(zip(category_names(categories), categories, strict=True))
+    elif holds_numbers(dtype):
+        values = {name: NumberScale().value(float(name)) for name in names}
+    elif dtype.type is str or not set(names) <= set(values):
+        return names
+    return [values.get(name, name) for name in names]

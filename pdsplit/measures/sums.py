@@ -1,0 +1,100 @@
+"""What is summed for each bin and class. Sums of batches add up to those of the whole source."""
+
+from collections.abc import Callable, Sequence
+from itertools import repeat
+from operator import attrgetter, getitem
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import asdict, astuple
+
+from pdsplit._utils.arrays import Codes, Floats, places_in_runs
+from pdsplit.measures.counts import Counts
+
+
+class Sums(Struct, frozen=True, gc=False):
+    """Tables [bin, class], or stacks of them along leading axes.
+
+    Under sampling weights, `weights` and `squares` sum the weights and their squares. With a
+    numeric target, `amounts` sums its weighted values.
+    """
+
+    rows: Floats
+    weights: Floats | None = None
+    squares: Floats | None = None
+    amounts: Floats | None = None
+
+    @classmethod
+    def combine(cls, join: Callable[[Any], Floats], parts: Sequence["Sums"]) -> "Sums":
+        """Each table joined from those of several parts."""
+        kept = [name for name, table in asdict(parts[0]).items() if table is not None]
+        return cls(**{name: join(list(map(attrgetter(name), parts))) for name in kept})
+
+    def map(self, change: Callable[[Floats], Floats]) -> "Sums":
+        """The same change made to each table."""
+        tables: Any = (None if table is None else change(table) for table in astuple(self))
+        return Sums(*tables)
+
+    def __add__(self, other: "Sums") -> "Sums":
+        return Sums.combine(lambda tables: np.add(*tables), [self, other])
+
+    def __getitem__(self, index: Any) -> "Sums":
+        return self.map(lambda table: table[index])
+
+    @property
+    def sizes(self) -> Floats:
+        """Rows by bin."""
+        sizes: Floats = np.einsum("...c->...", self.rows)  # quicker than sum on a short axis
+        return sizes
+
+    @property
+    def cells(self) -> Floats:
+        """What the measures use: weight by bin and class, or else rows."""
+        return self.rows if self.weights is None else self.weights
+
+    @property
+    def counts(self) -> Counts:
+        """The table, ready for any measure."""
+        return Counts(self.cells, self.squares)
+
+    @property
+    def target_sums(self) -> Floats | None:
+        """A numeric target's weighted sum by bin."""
+        return None if self.amounts is None else self.amounts.sum(axis=-1)
+
+    def merged(self, new_code: Codes, bins: int) -> "Sums":
+        """Each bin added into the new bin that `new_code` gives it."""
+
+        def merge(table: Floats) -> Floats:
+            lines = table.swapaxes(-1, -2)
+            added = [np.bincount(new_code, line, bins) for line in lines.reshape(-1, len(new_code))]
+            return np.array(added, float).reshape(*lines.shape[:-1], bins).swapaxes(-1, -2)
+
+        return self.map(merge)
+
+    def unstacked(self, lengths: Sequence[int]) -> list["Sums"]:
+        """A stack's tables, each cut to its own number of bins."""
+        kept = list(map(slice, lengths))
+        tables = (
+            repeat(None) if each is None else map(getitem, each, kept) for each in astuple(self)
+        )
+        return list(map(Sums, *tables))
+
+
+def stacked(parts: Sequence[Sums]) -> Sums:
+    """Several tables as one stack, filled out with empty bins."""
+    lengths = np.array([len(part.rows) for part in parts])
+    table, code = places_in_runs(lengths)
+
+    def stack(tables: list[Floats]) -> Floats:
+        cells, width = np.concatenate(tables), lengths.max()
+        # The longer axis goes innermost in memory, because NumPy is slow along a short one.
+        if len(parts) > width:
+            whole = np.zeros((cells.shape[1], width, len(parts))).T
+        else:
+            whole = np.zeros((cells.shape[1], len(parts), width)).transpose(1, 2, 0)
+        whole[table, code] = cells
+        return whole
+
+    return Sums.combine(stack, parts)

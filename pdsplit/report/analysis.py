@@ -1,0 +1,52 @@
+"""What an analysis returns."""
+
+from collections.abc import Hashable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from pdsplit._utils.messages import warn
+from pdsplit.analyses.findings import Findings
+from pdsplit.render.analyses import VIEWS
+from pdsplit.render.charts import drawing
+from pdsplit.render.charts.marks import Spec
+
+if TYPE_CHECKING:
+    import altair as alt
+
+
+class Analysis(pd.DataFrame):
+    """A DataFrame with a `chart()` and `notes`. What is derived from it is a plain DataFrame."""
+
+    _metadata = ["notes", "_kind", "_details"]  # noqa: RUF012 - pandas' own convention
+    notes: list[str]
+    _kind: str
+    _details: Mapping[Hashable, Any]
+
+    @classmethod
+    def of(cls, kind: str, findings: Findings) -> "Analysis":
+        """Wrap a table. Its notes say what was left out, so they are also warned of."""
+        analysis = cls(findings.table)
+        analysis.notes, analysis._kind, analysis._details = (
+            list(findings.notes),
+            kind,
+            findings.details,
+        )
+        for note in findings.notes:
+            warn(note)
+        return analysis
+
+    def chart(self, *which: Any) -> "alt.LayerChart":
+        """An Altair view. Interactions take a pair's row number, and stability a feature's name."""
+        return drawing.as_altair(self.spec(*which))
+
+    def spec(self, *which: Any) -> Spec:
+        """The same chart as Vega-Lite."""
+        if self.empty:
+            raise ValueError("There is nothing to draw: the table is empty.")
+        view = VIEWS[self._kind]
+        return (
+            view.detail(self._details, *which or self.index[:1])
+            if view.detail
+            else view.overview(self)
+        )

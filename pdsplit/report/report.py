@@ -1,0 +1,316 @@
+"""The Report: what an analyst gets back."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Unpack
+
+import numpy as np
+import pandas as pd
+
+from pdsplit._utils.checks import (
+    check_names,
+    require_choice,
+    require_extra,
+    require_share,
+    require_whole,
+)
+from pdsplit._utils.messages import quoted
+from pdsplit.analyses.importance import importance
+from pdsplit.analyses.interactions import interactions
+from pdsplit.analyses.redundancy import redundancy
+from pdsplit.analyses.stability import stability_beside, stability_over
+from pdsplit.render import excel, files, pages, text
+from pdsplit.render.charts import drawing
+from pdsplit.render.charts.ranking import ranked_by, ranking_chart
+from pdsplit.report import selection
+from pdsplit.report.analysis import Analysis
+from pdsplit.report.feature import Feature
+from pdsplit.report.options import Binning, BinsOption, recipes
+from pdsplit.report.selection import Selection, without_repeats
+from pdsplit.report.transform import transform
+from pdsplit.results import saved
+from pdsplit.results.encoding import Encoding, label_encoding, woe_encoding
+from pdsplit.results.result import Result
+from pdsplit.sources import source_of
+from pdsplit.sources.study import Study
+
+if TYPE_CHECKING:
+    import altair as alt
+
+    from pdsplit.panel import Panel
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Report:
+    """Features ranked by what they say about a target. A report never changes.
+
+    `result` is what it found. `study` has the rows, unless it was saved or pickled.
+    """
+
+    result: Result
+    study: Study | None = None
+
+    @classmethod
+    def of(cls, study: Study) -> "Report":
+        """The report on the columns that a study has counted."""
+        return cls(Result.of(study.sample, list(study.columns.values())), study)
+
+    @property
+    def target(self) -> Hashable:
+        """The target's name."""
+        return self.result.target.name
+
+    @property
+    def positive(self) -> Any:
+        """The event class, or None with more than two classes."""
+        return self.result.target.positive
+
+    @property
+    def rows(self) -> int:
+        """The number of rows measured."""
+        return self.result.sample.rows
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row per feature, ranked."""
+        return self.result.new_table()
+
+    @property
+    def notes(self) -> list[str]:
+        """What was assumed while reading the data."""
+        return self.result.notes
+
+    def __getitem__(self, feature: Hashable) -> Feature:
+        """One feature's bins.
+
+        >>> datasets.weather().split.report()["weather"].counts.to_numpy().tolist()
+        [[60, 5], [10, 25]]
+        """
+        return Feature(self.result.feature(feature), self.result.target)
+
+    def __iter__(self) -> Iterator[Hashable]:
+        return (feature.name for feature in self.result.ranked)
+
+    def __len__(self) -> int:
+        return len(self.result.features)
+
+    def _ipython_key_completions_(self) -> list[Hashable]:
+        return list(self.result.by_name)
+
+    def select(
+        self,
+        *,
+        iv: float | None = None,
+        lift: float | None = None,
+        top: int | None = None,
+        max_redundancy: float | None = None,
+        suspects: bool = False,
+    ) -> Selection:
+        """The names of the features to keep, best first.
+
+        `iv` and `lift` replace the verdict by the textbook filters, IV at least `iv` and lift
+        above `lift`. `top` keeps the first few. Identifiers, constants and unusable columns are
+        never selected, and suspects only with `suspects=True`. `max_redundancy` skips a feature
+        that is closer than that to one already taken, and the list's `displaced` says to which.
+
+        >>> datasets.buy_computer().split.report().select(lift=1.5)
+        ['age']
+        """
+        require_whole("top", 0 if top is None else top)
+        require_share("max_redundancy", 0 if max_redundancy is None else max_redundancy)
+        chosen = selection.passing(self.result, iv, lift, suspects)
+        if max_redundancy is None:
+            return Selection(chosen[:top])
+        return without_repeats(self.redundancy(features=chosen), max_redundancy, top)
+
+    def redundancy(self, *, features: Any = None) -> Analysis:
+        """Features by features: 1 for a copy or a recoding, and 0 for independent columns.
+
+        >>> repeats = datasets.loans().split.report().redundancy()["debt_ratio"]
+        >>> repeats.index[repeats > 0.9].tolist()
+        ['monthly_debt_pct', 'debt_ratio']
+        """
+        chosen = selection.for_an_analysis(self.result, features, suspects=True)
+        return Analysis.of("redundancy", redundancy(self._rows("redundancy"), chosen))
+
+    def interactions(self, top: int | None = 20, *, features: Any = None) -> Analysis:
+        """The pairs that gain most beyond the sum of their two effects, net of chance.
+
+        >>> sorted(datasets.loans().split.report().interactions().loc[0, ["a", "b"]])
+        ['rate_type', 'term']
+        """
+        require_whole("top", 0 if top is None else top)
+        chosen = selection.for_an_analysis(self.result, features, suspects=False)
+        return Analysis.of("interactions", interactions(self._rows("interactions"), chosen, top))
+
+    def stability(self, other: Any = None, *, by: Any = None, features: Any = None) -> Analysis:
+        """Whether each feature shifted, faded or reversed, in `other` data or over `by`.
+
+        >>> datasets.loans().split.report().stability(by="issued")["verdict"].head(2).to_dict()
+        {'channel': 'reversed', 'amount': 'shifted'}
+        """
+        if (other is None) == (by is None):
+            raise TypeError(
+                'Pass other data, as in stability(new_df), or a column, as in by="month".'
+            )
+        if isinstance(other, str) and self.study and other in self.study.source.dtypes:
+            raise TypeError(f"To compare the periods of a column, pass by={quoted(other)}.")
+        chosen = selection.for_an_analysis(self.result, features, suspects=True)
+        if other is None:
+            return Analysis.of(
+                "stability", stability_over(self._rows("stability(by=)"), chosen, by)
+            )
+        return Analysis.of(
+            "stability", stability_beside(self.result.sample, chosen, source_of(other))
+        )
+
+    def importance(self, *, features: Any = None, seed: int = 0) -> Analysis:
+        """What a boosted model loses when each feature is shuffled. It needs the `sklearn` extra.
+
+        >>> datasets.loans(3000).split.report().importance().index[0]
+        'credit_score'
+        """
+        require_whole("seed", seed)
+        chosen = selection.for_an_analysis(self.result, features, suspects=False)
+        signal = dict(zip(self.result.by_name, self.result.scores["signal"].tolist(), strict=True))
+        return Analysis.of("importance", importance(self._rows("importance"), chosen, signal, seed))
+
+    def rebin(
+        self, feature: Hashable, bins: BinsOption = None, **options: Unpack[Binning]
+    ) -> "Report":
+        """A new report in which one feature has other bins: a number, edges or level groups.
+
+        Options that are not given stay as they were, except that a new `method` makes new bins.
+
+        >>> report = datasets.loans().split.report("default")
+        >>> report.rebin("amount", [5000, 20000])["amount"].table.index.tolist()
+        ['(-inf, 5000)', '[5000, 20000)', '[20000, inf)']
+        """
+        check_names(options, Binning.__annotations__)
+        name, study = self[feature].name, self._rows("rebin")
+        same_bins = bins is None and options and "method" not in options
+        changes = {**options} if same_bins else {"bins": bins, **options}
+        recipe = recipes(study.source, [name], changes, study.recipes[name])
+        study.check_unchanged([name])
+        return Report.of(study.counted(recipe))
+
+    def within(self, feature: Hashable, label: str) -> "Report":
+        """A new report on the rows in one bin, with the same classes and column readings.
+
+        >>> datasets.buy_computer().split.report().within("age", "youth").table.index[0]
+        'student'
+        """
+        found = self.result.feature(feature)
+        binned = found.require_bins()
+        if found.private:
+            raise ValueError(f"{quoted(feature)} is an identifier, so its bins mean nothing.")
+        code = binned.code_of(feature, label)
+        if np.count_nonzero(binned.sums.cells[code]) < 2:
+            raise ValueError(
+                f"{quoted(label)} holds one class at most, so nothing is left to rank."
+            )
+        study = self._rows("within")
+        study.check_unchanged(study.columns)
+        part = study.part(sample=study.sample.within(feature, binned, code))
+        return Report.of(part.counted(study.recipes))
+
+    def _rows(self, call: str) -> Study:
+        if self.study is None:
+            raise ValueError(
+                f"{call} needs the rows, and this report holds only counts, because it was "
+                "saved, pickled or fitted by an estimator. Run pdsplit.report on the data again."
+            )
+        return self.study
+
+    def transform(
+        self,
+        data: Any,
+        to: Literal["woe", "bin"] = "woe",
+        *,
+        features: Any = None,
+        suspects: bool = False,
+    ) -> Any:
+        """Each row's WoE for each feature or, with `to="bin"`, its bin's label.
+
+        Identifiers, constants and unusable columns are left out, and so are suspects unless
+        `suspects=True`. A level or a missing value that fitting never saw gets WoE 0.
+
+        >>> days = datasets.weather()
+        >>> days.split.report().transform(days.head(2)).round(4)
+           weather
+        0   1.7636
+        1   1.7636
+        """
+        return transform(data, self._encodings("transform", to, features, suspects))
+
+    def to_sql(
+        self,
+        table: str | tuple[str, ...],
+        dialect: str = "duckdb",
+        *,
+        to: Literal["woe", "bin"] = "woe",
+        features: Any = None,
+        suspects: bool = False,
+    ) -> str:
+        """A SELECT that gives the same columns as `transform`. It needs the `sql` extra.
+
+        >>> datasets.weather().split.report().to_sql("days", "sqlite").splitlines()[-2:]
+        ['  END AS REAL) AS "weather"', 'FROM "days"']
+        """
+        require_extra("sqlglot", "sql", "to_sql")
+        from pdsplit.render import sql
+
+        return sql.select(table, dialect, self._encodings("to_sql", to, features, suspects))
+
+    def _encodings(self, call: str, to: str, features: Any, suspects: bool) -> list[Encoding]:
+        require_choice("to", to, ("woe", "bin"))
+        if to == "woe":
+            self.result.target.require_binary(f'{call}(to="woe")')
+        encode = woe_encoding if to == "woe" else label_encoding
+        chosen = selection.for_a_model(self.result, features, suspects)
+        return [encode(feature.name, feature.require_bins()) for feature in chosen]
+
+    def chart(self, measure: str = "signal", top: int = 30) -> "alt.LayerChart":
+        """The first `top` features by a measure, as an Altair chart."""
+        require_whole("top", top)
+        ranked = ranked_by(self.result, measure)
+        return drawing.as_altair(ranking_chart(self.result, measure, ranked.head(top)))
+
+    def panel(self) -> "Panel":
+        """The interactive panel, which a notebook also shows for the report itself."""
+        from pdsplit.panel import Panel  # ipywidgets is slow to import
+
+        return Panel(self)
+
+    def _ipython_display_(self) -> None:
+        pages.show(self.result, self.panel)
+
+    def __repr__(self) -> str:
+        return text.report_text(self.result)
+
+    def to_html(self, path: files.FilePath) -> None:
+        """Write one page that opens offline: the ranking, and each feature's chart and bins."""
+        files.write(path, pages.document(self.result.shareable()).encode(errors="replace"))
+
+    def to_excel(self, path: files.FilePath) -> None:
+        """Write a workbook of the ranking and the bin tables. It needs the `excel` extra."""
+        files.write(path, excel.workbook(self.result.shareable()))
+
+    def to_json(self, path: files.FilePath) -> None:
+        """Save the report's bins, counts and scores, for `pdsplit.load`."""
+        files.write(path, saved.dump(self.result.shareable()))
+
+    def __copy__(self) -> "Report":
+        return self  # it never changes; by way of __reduce__, a copy would lose the source
+
+    def __deepcopy__(self, _: object) -> "Report":
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Report, (self.result.shareable(),)
+
+
+def load(path: files.FilePath) -> Report:
+    """Open a report that `to_json` saved. It holds counts, and no rows."""
+    return Report(saved.parse(Path(path).expanduser().read_bytes(), str(path)))

@@ -1,0 +1,80 @@
+"""Which of a report's features go on to a model or an analysis."""
+
+from collections.abc import Hashable, Iterable
+from numbers import Real
+from typing import Any
+
+import pandas as pd
+
+from pdsplit._utils.messages import listing, quoted, warn
+from pdsplit._utils.names import as_names
+from pdsplit.results.result import FeatureResult, Result
+from pdsplit.verdicts.rules import UNFIT
+
+
+class Selection(list[Any]):
+    """Selected names. `displaced` maps each feature skipped as redundant to the one it repeats."""
+
+    def __init__(self, names: Iterable[Hashable] = ()) -> None:
+        super().__init__(names)
+        self.displaced: dict[Hashable, Hashable] = {}
+
+
+def without_repeats(table: pd.DataFrame, most: float, top: int | None) -> Selection:
+    """Walk down the ranking, and skip a feature that is too close to one already taken."""
+    names, strength, taken = table.index.tolist(), table.to_numpy(), list[int]()
+    chosen = Selection()
+    for place, name in enumerate(names):
+        if len(taken) == top:
+            break
+        if taken and strength[place, taken].max() > most:
+            chosen.displaced[name] = chosen[int(strength[place, taken].argmax())]
+        else:
+            taken.append(place)
+            chosen.append(name)
+    return chosen
+
+
+def passing(result: Result, iv: float | None, lift: float | None, suspects: bool) -> list[Hashable]:
+    """The features whose verdict is `keep`, or those that pass the textbook filters given."""
+    table = result.table
+    rules = {name: least for name, least in (("iv", iv), ("lift", lift)) if least is not None}
+    passed = table["verdict"].isin(["suspect", "keep"]) | bool(rules)
+    for name, least in rules.items():
+        result.target.require_binary(name)
+        if not isinstance(least, Real) or pd.isna(least):
+            raise ValueError(f"{name} must be a number, not {quoted(least)}.")
+        passed &= table[name] >= least if name == "iv" else table[name] > least
+    chosen = _without_leaks(result, table.index[passed].tolist(), suspects)
+    if not chosen and not rules and result.with_verdict("unproven"):
+        warn(f"Nothing is selected. {result.too_few_rows}. For the raw rule, pass iv= or lift=.")
+    return chosen
+
+
+def for_a_model(result: Result, features: Any, suspects: bool) -> list[FeatureResult]:
+    """All in the order of the source, or those given, less what no model should be given."""
+    names = list(result.by_name) if features is None else _named(result, features)
+    return [result.by_name[name] for name in _without_leaks(result, names, suspects)]
+
+
+def for_an_analysis(result: Result, features: Any, suspects: bool) -> list[FeatureResult]:
+    """All by rank, or those given, which may always be suspects. The unfit are left out."""
+    if features is not None:
+        return [result.by_name[name] for name in _named(result, features)]
+    left_out = UNFIT if suspects else (*UNFIT, "suspect")
+    return [feature for feature in result.ranked if feature.verdict not in left_out]
+
+
+def _named(result: Result, features: Any) -> list[Hashable]:
+    given = [result.feature(name) for name in as_names(features, result.by_name)]
+    if unfit := [feature.name for feature in given if feature.verdict in UNFIT]:
+        warn(f"Left out as an identifier, a constant or unusable: {listing(unfit, 20)}.")
+    return [feature.name for feature in given if feature.verdict not in UNFIT]
+
+
+def _without_leaks(result: Result, names: list[Hashable], suspects: bool) -> list[Hashable]:
+    held_back = set() if suspects else set(result.with_verdict("suspect"))
+    if named := [name for name in names if name in held_back]:
+        warn(f"Left out as a likely leak: {listing(named, 20)}. To keep it, pass suspects=True.")
+    held_back.update(result.with_verdict(*UNFIT))
+    return [name for name in names if name not in held_back]

@@ -1,0 +1,59 @@
+"""Apply fitted bins to new rows."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pdsplit._utils.arrays import BLOCK, Values, slices
+from pdsplit._utils.messages import quoted, warn
+from pdsplit._utils.names import index_of
+from pdsplit.binning.bins import assign_later
+from pdsplit.reading.spelling import MISSING
+from pdsplit.results.encoding import UNSEEN, Encoding
+from pdsplit.sources import FrameSource, as_pandas, is_arrow_like, like
+from pdsplit.sources.frame import per_column
+
+
+def transform(data: Any, encodings: Sequence[Encoding]) -> Any:
+    """A frame of each row's outputs, with one warning for whatever fitting never saw."""
+    if is_arrow_like(data):
+        return like(data, transform(as_pandas(data, (each.name for each in encodings)), encodings))
+    if isinstance(data, pd.Series):
+        raise TypeError("transform takes a frame. For one row, pass df.loc[[label]].")
+    if not isinstance(data, pd.DataFrame):
+        kind = f"{type(data).__module__.partition('.')[0]} {type(data).__name__}"
+        raise TypeError(
+            f"transform takes a pandas, Polars or Arrow frame, not a {kind}. "
+            "To encode data where it lies, run report.to_sql(table, dialect) on your engine."
+        )
+    columns = encode(FrameSource(data), encodings)
+    frame = pd.DataFrame(dict(enumerate(columns)), data.index, copy=False)
+    frame.columns = index_of(each.name for each in encodings)
+    return frame
+
+
+def encode(source: FrameSource, encodings: Sequence[Encoding], quiet: bool = False) -> list[Values]:
+    """Each encoding's column. Unless `quiet`, one warning counts the unseen values by feature."""
+    columns = source.values(each.name for each in encodings)
+    unseen = dict.fromkeys(columns, 0)
+
+    def encoded(encoding: Encoding) -> Values:
+        codes = assign_later(encoding.name, encoding.bins, columns[encoding.name])
+        if len(codes) and encoding.unseen[: int(codes.max()) + 1].any():
+            unseen[encoding.name] = int(np.count_nonzero(encoding.unseen.take(codes)))
+        if encoding.labelled:
+            labels = pd.Index(encoding.outputs.tolist())
+            return pd.Categorical.from_codes(codes, labels, ordered=True)
+        output = np.empty((len(codes), *encoding.outputs.shape[1:]))
+        for block in slices(len(codes), BLOCK):
+            encoding.outputs.take(codes[block], axis=0, out=output[block], mode="clip")
+        return output
+
+    outputs = per_column(encoded, encodings, len(source.frame))
+    counted = [f"{rows:,} in {quoted(name)}" for name, rows in unseen.items() if rows]
+    if counted and not quiet:
+        fate = f'are "{UNSEEN}" or "{MISSING}"' if encodings[0].labelled else "get WoE 0"
+        warn(f"Values that fitting never saw {fate}: {', '.join(counted)}.")
+    return outputs

@@ -1,0 +1,1 @@
+"""What a report found, as frozen data, and its saved form."""

@@ -1,0 +1,158 @@
+"""What a report found. It is plain data: everything that shows or exports it reads these fields."""
+
+from collections.abc import Hashable, Sequence
+from functools import cache, cached_property
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pdsplit._utils.arrays import slices
+from pdsplit._utils.messages import listing, plural, quoted, unknown
+from pdsplit._utils.names import TEXT, index_of
+from pdsplit.binning.binned import Binned
+from pdsplit.counting.column import Column
+from pdsplit.counting.design import Sample, Target
+from pdsplit.measures.scores import SCORES
+from pdsplit.verdicts.evidence import Scores, weigh
+from pdsplit.verdicts.rules import TIERS, judge
+
+_LEADING = [name for name, score in SCORES.items() if score.meaning]
+_COLUMNS = (
+    *("verdict", "signal", *_LEADING, "p_value", "q_value", "kind", "bins", "missing", "reason"),
+    *(name for name in SCORES if name not in _LEADING),
+)
+
+
+class FeatureResult(Struct, frozen=True, gc=False):
+    """One feature. `binned` is None if it has no bins, and `default` unless those were fitted."""
+
+    name: Hashable
+    kind: str
+    verdict: str
+    reason: str
+    binned: Binned | None = None
+    default: Binned | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def private(self) -> bool:
+        """Whether its bins are single rows' values, which are never saved or shared."""
+        return self.verdict == "identifier"
+
+    @property
+    def tested(self) -> Binned:
+        """The bins that never saw the target, on which chance is judged."""
+        return self.default or self.require_bins()
+
+    def require_bins(self) -> Binned:
+        """The bins, or an error that says why there are none."""
+        if self.binned is None:
+            raise ValueError(f"{quoted(self.name)} has no bins. {self.reason}")
+        return self.binned
+
+
+class Result(Struct, frozen=True, dict=True):
+    """The features in the source's order, their `scores` likewise, and their places by rank."""
+
+    sample: Sample
+    features: list[FeatureResult]
+    scores: Scores
+    ranking: list[int]
+
+    @classmethod
+    def of(cls, sample: Sample, columns: Sequence[Column]) -> "Result":
+        """Score, judge and rank counted columns."""
+        scores, evidence = weigh(columns, sample.target)
+        features = [
+            FeatureResult(
+                each.name, each.kind, verdict, reason, each.binned, each.default, each.notes
+            )
+            for each, (verdict, reason) in zip(columns, map(judge, evidence), strict=True)
+        ]
+        return cls(sample, features, scores, ranking_of(features, scores))
+
+    @property
+    def target(self) -> Target:
+        """The classes."""
+        return self.sample.target
+
+    @cached_property
+    def by_name(self) -> dict[Hashable, FeatureResult]:
+        """Each feature, in the source's order."""
+        return {feature.name: feature for feature in self.features}
+
+    @cached_property
+    def ranked(self) -> list[FeatureResult]:
+        """Each feature, best first."""
+        return list(map(self.features.__getitem__, self.ranking))
+
+    def feature(self, name: Hashable) -> FeatureResult:
+        """One feature, or an error that suggests a name."""
+        if not isinstance(name, Hashable):
+            raise TypeError("Pass one feature's name. For several, use report.table.loc[[...]].")
+        if name not in self.by_name:
+            raise unknown("feature", name, self.by_name)
+        return self.by_name[name]
+
+    def with_verdict(self, *verdicts: str) -> list[Hashable]:
+        """The names of the features that got one of these, best first."""
+        return [feature.name for feature in self.ranked if feature.verdict in verdicts]
+
+    @property
+    def notes(self) -> list[str]:
+        """What was assumed while reading the data."""
+        notes = [f"{each.name} {note}." for each in self.features for note in each.notes]
+        if not self.with_verdict("suspect", "keep") and self.with_verdict("unproven"):
+            notes.append(f"{self.too_few_rows}.")
+        return [*self.sample.notes, *notes]
+
+    @property
+    def too_few_rows(self) -> str:
+        """Why nothing may be kept."""
+        rows, unproven = plural(self.sample.rows, "row"), listing(self.with_verdict("unproven"), 4)
+        return f"With {rows}, chance could explain what is seen in {unproven}"
+
+    def new_table(self) -> pd.DataFrame:
+        """A row per feature, best first, in a frame of the caller's own."""
+        order, ranked = np.array(self.ranking), self.ranked
+        data: dict[str, Any] = {name: values[order] for name, values in self.scores.items()}
+        data["bins"] = np.fmax(data["bins"], 0).astype(int)
+        # Converted together, since each conversion to pandas' text has a high fixed cost.
+        texts = ("verdict", "reason", "kind")
+        words = pd.array([word for key in texts for word in map(attrgetter(key), ranked)], TEXT)
+        data |= {
+            key: words[at] for key, at in zip(texts, slices(len(words), len(order)), strict=True)
+        }
+        titles = tuple(key for key in _COLUMNS if key in data)
+        names = index_of((feature.name for feature in ranked), "feature")
+        table = pd.DataFrame(dict(enumerate(map(data.get, titles))), names, copy=False)
+        table.columns = _titles(titles).copy()
+        return table
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """The same, shared by those who only read it."""
+        return self.new_table()
+
+    def shareable(self) -> "Result":
+        """Without the bins of identifiers, whose labels are their values."""
+        features = [
+            replace(each, binned=None, default=None, notes=()) if each.private else each
+            for each in self.features
+        ]
+        return replace(self, features=features)
+
+
+_titles = cache(index_of)
+
+
+def ranking_of(features: Sequence[FeatureResult], scores: Scores) -> list[int]:
+    """The features' places, by tier of verdict, then signal, then gain."""
+    tiers = np.array([TIERS[feature.verdict] for feature in features], float)
+    # Rounded, so that the last digits of a sum cannot reorder features that are equal.
+    order = np.lexsort((-scores["info_gain"].round(12), -scores["signal"].round(12), tiers))
+    return order.tolist()  # type: ignore[no-any-return]

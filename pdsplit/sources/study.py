@@ -1,0 +1,190 @@
+"""A study is a source with its target and weights: everything needed to count any column."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pdsplit._utils.messages import listing, plural, quoted
+from pdsplit._utils.names import as_names
+from pdsplit.binning.recipe import Recipe
+from pdsplit.counting.checks import check_tasks
+from pdsplit.counting.column import Column
+from pdsplit.counting.design import Design, Sample, Target
+from pdsplit.counting.passes import Task
+from pdsplit.counting.plans import feature_tasks, known_tasks
+from pdsplit.counting.target import MOST_TARGET_VALUES, choose_target, plan_target
+from pdsplit.sources import source_of
+from pdsplit.sources.base import Source
+from pdsplit.sources.frame import FrameSource
+
+CHANGED = "The data has changed since this report was made, so run the report again."
+
+
+class Study(Struct, frozen=True):
+    """The rows being measured, and the `columns` counted so far, with their `recipes`.
+
+    Over part of the rows, `known` has each column as it was read over all of them.
+    """
+
+    source: Source
+    sample: Sample
+    recipes: Mapping[Hashable, Recipe] = {}
+    columns: Mapping[Hashable, Column] = {}
+    known: Mapping[Hashable, Column] = {}
+
+    def features(self, given: Any = None) -> list[Hashable]:
+        """The columns to score: those given, or all, but never the target or the weights."""
+        source = self.source
+        names = list(source.dtypes) if given is None else as_names(given, source.dtypes)
+        for name in names:
+            if name not in source.dtypes:
+                raise source.no_column(name)
+        reserved = set(self.sample.design.reserved)
+        if not (features := [name for name in names if name not in reserved]):
+            target = quoted(self.sample.target.name)
+            raise ValueError(
+                f"There is no feature to score against the target, {target}. "
+                "Name another column, as the feature or as the target."
+            )
+        return features
+
+    def count(self, recipes: Mapping[Hashable, Recipe]) -> dict[Hashable, Column]:
+        """Bin and count each column by its recipe."""
+        source, known = self.source, self.known
+        if known:
+            tasks = known_tasks(recipes, source.dtypes, known, source.stack_width)
+        else:
+            tasks = feature_tasks(recipes, source.dtypes, source.stack_width)
+        columns: dict[Hashable, Any] = dict.fromkeys(recipes)
+        for column in chain(*source.solve(list(tasks), self.sample.design)):
+            columns[column.name] = (
+                replace(column, notes=known[column.name].notes)
+                if known and column.usable
+                else column
+            )
+        if not source.in_memory and self.sample.design.target:
+            self._check_same_rows(columns.values())
+        return columns
+
+    def counted(self, recipes: Mapping[Hashable, Recipe]) -> "Study":
+        """The study with these columns counted too, or counted anew."""
+        columns = {**self.columns, **self.count(recipes)}
+        return replace(self, recipes={**self.recipes, **recipes}, columns=columns)
+
+    def _check_same_rows(self, columns: Iterable[Column]) -> None:
+        """A query that samples gives as many rows each time, but other ones."""
+        totals = (each.binned.sums.cells.sum(axis=0) for each in columns if each.binned)
+        if not all(np.allclose(sizes, self.sample.class_sizes, 1e-9, 0) for sizes in totals):
+            raise ValueError(
+                "The source gave other rows on another pass. It has changed, or is a random "
+                "sample. Save it first."
+            )
+
+    def part(self, source: Source | None = None, sample: Sample | None = None) -> "Study":
+        """A study of some of these rows, in which the columns are read as they were here."""
+        return Study(source or self.source, sample or self.sample, known=self.known or self.columns)
+
+    def drawn(self, features: Sequence[Hashable], rows: int, seed: int = 0) -> "Study":
+        """A `part` of about so many rows at most, in memory, with `counts` spelled out."""
+        design, share = self.sample.design, rows / self.sample.rows
+        source = FrameSource(self.source.draw([*design.columns, *features], design, share, seed))
+        design = replace(design, counts=None)
+        drawn = design.rows(source.values(design.columns))
+        sizes = np.bincount(drawn.classes, drawn.mass, drawn.class_count).astype(float).tolist()
+        return self.part(source, Sample(design, len(drawn.classes), sizes))
+
+    def check_unchanged(self, names: Iterable[Hashable]) -> None:
+        """Count some columns again, and refuse to go on if the source no longer agrees."""
+        columns = {name: self.columns[name] for name in names if self.columns[name].usable}
+        tasks = list(check_tasks(columns, self.source.stack_width))
+        try:
+            changed = list(chain(*self.source.solve(tasks, self.sample.design)))
+        except (ValueError, IndexError) as error:
+            raise ValueError(f"{CHANGED} {error}") from error
+        if changed:
+            raise ValueError(f"{CHANGED} The counts of {listing(changed)} differ.")
+
+
+def open_source(data: Any, options: Mapping[str, Any]) -> tuple[Source, Design]:
+    """The source, and a design that has its weights and as yet no target."""
+    source = source_of(data)
+    source.check_shape()
+    weights, counts = (
+        None if options.get(role) is None else source.column(options[role], role)
+        for role in ("weights", "counts")
+    )
+    return source, Design(weights=weights, counts=counts)
+
+
+def open_study(
+    data: Any, target: Any, options: Mapping[str, Any], one_class: bool = False
+) -> Study:
+    """Read the target, and choose its classes and its event."""
+    source, design = open_source(data, options)
+    taken = set(design.columns)
+    if target is not None:
+        name = source.column(target, "target")
+    elif names := [name for name in source.dtypes if name not in taken]:
+        name = source.column(names[-1], "target")
+    else:
+        raise ValueError("The frame has no column for a target.")
+    if name in taken:
+        raise ValueError(f"{quoted(name)} cannot be both the target and the weights or counts.")
+    task = Task([name], plan_target(name, source.dtypes[name]))
+    (column,) = source.solve([task], replace(design, lenient=True))
+    about_table = source.remarks(name, design)
+    try:
+        if target is None:
+            _check_default(column, one_class)
+        chosen, remarks = choose_target(column, source.dtypes[name], options.get("positive"))
+    except ValueError as error:
+        raise type(error)(" ".join([str(error), *about_table])) from None
+
+    sums = column.require_bins().sums
+    by_code, class_of = sums.sizes, np.array(chosen.class_of[:-1])
+    sizes = np.bincount(class_of + 1, sums.cells[:, 0])[1:].tolist()
+    _check_classes(chosen, sum(sizes), by_code[-1], one_class)
+    if target is None:
+        remarks.insert(0, "is the target, because it is the last column")
+    if by_code[-1]:
+        remarks.append(f"is missing in {plural(by_code[-1], 'row')}, left out")
+    notes = [f"{name} {remark}." for remark in (*column.notes, *remarks)] + about_table
+    rows = int(by_code @ (class_of >= 0))
+    unlabelled = float(1 - rows / by_code.sum())
+    return Study(
+        source, Sample(replace(design, target=chosen), rows, sizes, tuple(notes), unlabelled)
+    )
+
+
+def _check_classes(target: Target, weight: float, blanks: float, one_class: bool) -> None:
+    if len(target.classes) == 1 and not one_class:
+        cure = "Use rows that hold at least two."
+        if blanks:
+            cure = f'If its {plural(blanks, "blank")} mean "no", fill them first, with fillna.'
+        raise ValueError(
+            f"The target {quoted(target.name)} has one class, {quoted(target.classes[0])}, so "
+            f"there is nothing to predict. {cure}"
+        )
+    if not 1e-100 < weight < 1e100:
+        raise ValueError(f"The weights sum to {weight:.0e}. Rescale them to be nearer 1.")
+
+
+def _check_default(column: Column, one_class: bool) -> None:
+    """The last column is taken for the target only if it looks like one."""
+    name, binned, values = column.name, column.binned, 0
+    if isinstance(name, str) and name.startswith("Unnamed: "):
+        raise ValueError(
+            "The last column has no name, so it was not taken for the target. Name the target. "
+            "If the file has a title above its header, read it again with header= or skiprows=."
+        )
+    if binned and not binned.bins.ranged:
+        values = int(np.count_nonzero(binned.sums.sizes[:-1]))
+    if not 2 - one_class <= values <= MOST_TARGET_VALUES:
+        raise ValueError(
+            f'Name the target, as in target="...". The last column, {quoted(name)}, is the '
+            f"default only if it has 2 to {MOST_TARGET_VALUES} values."
+        )

@@ -1,1 +1,0 @@
-"""Run the passes that turn columns into count tables."""
