@@ -14,8 +14,8 @@ BENCHMARKS = {
     for each in (
         report.tall,
         report.wide,
+        report.very_wide,
         report.small,
-        report.stages,
         report.kinds,
         report.options,
         report.scaling,

@@ -7,16 +7,14 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import polars as pl
+from sklearn.feature_selection import f_classif
 
 import pdsplit
 from benchmarks import frames, peers
 from benchmarks.timing import best_times, compare, peak_bytes
-from pdsplit.ranking import rank
+from pdsplit.binning.methods import METHODS
 from pdsplit.render.charts import drawing
-from pdsplit.scoring import score
 from pdsplit.sklearn import FeatureScreener, WoEEncoder
-from pdsplit.study import open_study
-from pdsplit.binning.recipe import METHODS, Recipe
 
 
 def _table(frame: pd.DataFrame, **options: object) -> pd.DataFrame:
@@ -52,21 +50,12 @@ def small() -> None:
     _beside_peers("small", frames.frame(1000, 16, 4))
 
 
-def stages() -> None:
-    """Where the small report's time goes."""
-    frame = frames.frame(1000, 16, 4)
-    report = frame.split.report("y")
-    study, columns = report._study, list(report._columns.values())
-    numbers, texts = (dict.fromkeys(frame.filter(like=each), Recipe()) for each in "nt")
-    calls = {
-        "the whole report": partial(_table, frame),
-        "the frame and the target": partial(open_study, frame, "y", {}),
-        "16 number columns": partial(study.count, numbers),
-        "4 text columns": partial(study.count, texts),
-        "scores and chance": partial(score, columns, study.target),
-        "verdicts and the table": lambda: rank(columns, report._scores, study.target).frame(),
-    }
-    compare("stages of the small report", calls, seconds=1)
+def very_wide() -> None:
+    """Far more columns than rows, as in gene expression data."""
+    frame = frames.frame(200, 20_000)
+    x, y = frame.drop(columns="y"), frame["y"]
+    calls = {"pdsplit": partial(_table, frame), "f_classif": partial(f_classif, x, y)}
+    compare("very wide: 200 rows, 20,000 features", calls)
 
 
 def kinds() -> None:
@@ -110,7 +99,7 @@ def _options_on(frame: pd.DataFrame) -> None:
         "counts": partial(_table, frame, counts=rng.integers(1, 5, rows)),
         "special values": partial(_table, frame, special=[0, -1]),
         "bins=100": partial(_table, frame, bins=100),
-        **{f'method="{each}"': partial(_table, frame, method=each) for each in METHODS[1:]},
+        **{f'method="{each}"': partial(_table, frame, method=each) for each in list(METHODS)[1:]},
         **{name: partial(_table, frame.assign(y=y)) for name, y in targets.items()},
         **{f"plus {name}": partial(_table, frame.assign(x=x)) for name, x in extras.items()},
     }

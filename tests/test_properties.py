@@ -99,3 +99,14 @@ def test_the_frame_is_untouched(rows):
     before = frame.copy(deep=True)
     frame.split.report("y", weights="weight", special=[0]).rebin("normal", 3)
     pd.testing.assert_frame_equal(frame, before)
+
+
+@pytest.mark.parametrize("rows", [12, 200, 5000])
+@pytest.mark.parametrize("options", [{}, {"bins": 4}, {"method": "width"}, {"special": [0]}])
+def test_a_column_is_binned_alike_alone_and_in_a_stack(rows, options, rng):
+    frame = mixed_frame(rows).select_dtypes("number").assign(empty=np.nan, same=3)
+    frame["ties"], frame["huge"] = rng.zipf(1.5, rows), 2**60 + rng.integers(0, 50, rows)
+    together = frame.split.report("y", **options)
+    for name in together:
+        alone = frame.split.report("y", features=[name], **options)
+        pd.testing.assert_frame_equal(alone[name].table, together[name].table)

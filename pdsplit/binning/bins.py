@@ -226,7 +226,7 @@ class Ranges(Struct, frozen=True, gc=False, tag="ranges"):
 
     def assign(self, values: Values) -> Codes:
         """Each row's code."""
-        codes: Codes = assign_stack([self], *stack_of([values], self.scale))[0]
+        codes: Codes = RangeStack([self]).assign(*stack_of([values], self.scale))[0]
         return codes
 
     def assign_later(self, name: Hashable, values: Values) -> Codes:
@@ -241,16 +241,25 @@ class Ranges(Struct, frozen=True, gc=False, tag="ranges"):
 Bins: TypeAlias = Levels | Ranges
 
 
-def assign_stack(bins: Sequence[Ranges], stack: Floats, texts: Mapping[int, Points]) -> Codes:
-    """Each row's code in each column. `texts` are the columns that may have words, by place."""
-    edges, specials = padded([own.edges for own in bins]), padded([own.specials for own in bins])
-    codes = assign(stack, edges, specials, np.array([own.missing for own in bins]))
-    for place, points in texts.items():
-        assert points.word is not None
-        own, rows = bins[place], points.word >= 0
-        word_codes = own.words.codes_of(points.words).astype(int) + own.first_level
-        codes[place, rows] = word_codes[points.word[rows]]
-    return codes
+class RangeStack:
+    """The ranges of a stack of columns that share a scale, as arrays."""
+
+    def __init__(self, bins: Sequence[Ranges]) -> None:
+        self.scale = bins[0].scale
+        self.edges = padded([own.edges for own in bins])
+        self.specials = padded([own.specials for own in bins])
+        self.words = [own.words for own in bins]
+        self.missing = np.array([own.missing for own in bins])
+
+    def assign(self, stack: Floats, texts: Mapping[int, Points]) -> Codes:
+        """Each row's code in each column. `texts` are the columns that may have words, by place."""
+        codes = assign(stack, self.edges, self.specials, self.missing)
+        for place, points in texts.items():
+            assert points.word is not None
+            words, rows = self.words[place], points.word >= 0
+            word_codes = words.codes_of(points.words) + self.missing[place, None] - words.missing
+            codes[place, rows] = word_codes[points.word[rows]]
+        return codes
 
 
 def assign_later(name: Hashable, bins: Bins, values: Values) -> Codes:

@@ -24,10 +24,10 @@ def default_bins(histograms: Histograms) -> Codes:
 def quantile_edges(histograms: Histograms, bins: Codes, scale: Scale) -> Floats:
     """At most `bins` bins of about equal rows, where a value that fills a bin has its own."""
     # A column is cut around its heavy buckets into runs, which then share the remaining bins.
-    starts, heavy = histograms.starts, heavy_buckets(histograms, bins)
-    few = np.flatnonzero(histograms.buckets <= bins)
-    column, place = places_in_runs(histograms.buckets[few])
-    bounds = np.unique(np.concatenate([starts, heavy, heavy + 1, starts[few][column] + place]))
+    starts, few = histograms.starts, histograms.buckets <= bins
+    heavy = heavy_buckets(histograms, np.where(few, 0, bins))
+    column, place = places_in_runs(histograms.buckets * few)
+    bounds = np.unique(np.concatenate([starts, heavy, heavy + 1, starts[column] + place]))
     parts = _shared_bins(histograms, bounds, bins)
     gaps = _equal_rows(histograms.below, bounds, parts)
     if len(between_runs := bounds[starts[starts.searchsorted(bounds)] != bounds] - 1):
@@ -100,8 +100,9 @@ def _equal_rows(below: Floats, bounds: Codes, parts: Codes) -> Codes:
     base = below[start]
     size, step = (below[stop] - base) / parts[run], step + 1
     # Rows are whole, so rounding up moves no gap, and lets `base` be added exactly.
-    wanted = np.ceil((step[:, None] + [-_SLACK, 0, _SLACK]) * size[:, None]) + base[:, None]
-    first, best, past = below[1:].searchsorted(wanted).T
+    wanted = np.ceil((step + np.array([[-_SLACK], [0], [_SLACK]])) * size) + base
+    untied = below[-1] == len(below) - 1  # a row in each bucket, so there is nothing to search
+    first, best, past = wanted.astype(int) - 1 if untied else below[1:].searchsorted(wanted)
     nearer_below = (best > start) & (below[best] + below[best + 1] - 2 * base >= 2 * step * size)
     best = best - (nearer_below | (best > stop - 2))
     last = np.maximum(past - 1, best)
@@ -138,9 +139,11 @@ def _equal_widths(finite: Histogram, bins: int, scale: Scale) -> Floats:
 def crowded_buckets(histogram: Histogram, bins: int) -> list[int]:
     """The buckets of several values that hold too many rows to place edges by."""
     several = histogram.low < histogram.high
-    heavy = heavy_buckets(Histograms.of([histogram]), np.array([bins]))
-    heavy = heavy[~several[heavy]]
-    shared = histogram.rows.sum() - histogram.rows[heavy].sum()
+    shared, heavy = histogram.rows.sum(), np.zeros(0, int)
+    if histogram.rows.max() * bins >= shared:
+        heavy = heavy_buckets(Histograms.of([histogram]), np.array([bins]))
+        heavy = heavy[~several[heavy]]
+        shared -= histogram.rows[heavy].sum()
     # Many bins settle for coarser buckets, because each refinement scans the column.
     most = max(shared / max(bins - len(heavy), 1) * 2 * _SLACK, shared / max(2 * bins, 100), 1)
     crowded: list[int] = (several & (histogram.rows > most)).nonzero()[0].tolist()

@@ -26,13 +26,16 @@ class Grid:
 
     def buckets(self, numbers: Floats) -> Codes:
         """Each number's bucket. The outermost are for NaN."""
-        numbers = numbers.astype(float, copy=False)
-        buckets = np.abs(numbers).view(np.int64)
-        buckets >>= self.shift
+        bits = numbers.astype(float, copy=False).view(np.int64)
+        # Most grids need only the upper half of a float, which is twice as quick to work on.
+        leading: Codes = np.empty(len(bits), np.int32 if self.shift >= 32 else np.int64)
+        np.right_shift(bits, self.shift, out=leading, casting="unsafe")
+        buckets: Codes = leading & ((1 << (63 - self.shift)) - 1)
         buckets.clip(self.first, self.nan, out=buckets)
         buckets -= self.first
         if self.zero:
-            buckets ^= numbers.view(np.int64) >> 63
+            leading >>= 8 * leading.itemsize - 1  # -1 for a negative number, and else 0
+            buckets ^= leading
             buckets += self.zero
         return buckets
 
@@ -46,7 +49,8 @@ class Grid:
         signed = occupied - self.zero
         bits = (np.maximum(signed, ~signed) + self.first) << self.shift
         inner, outer = bits.view(float), (bits + ((1 << self.shift) - 1)).view(float)
-        low = np.where(signed > 0, inner, -outer)
-        high = np.where(signed < 0, -inner, outer)
+        negative, positive = signed.searchsorted([0, 1])  # the bucket at zero has both signs
+        low = np.concatenate([-outer[:positive], inner[positive:]])
+        high = np.concatenate([-inner[:negative], outer[negative:]])
         low[0], high[-1] = self.least, self.most
         return low, high, rows[occupied]

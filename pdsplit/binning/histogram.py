@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from pdsplit._utils.arrays import BLOCK, Codes, Floats, Mask, slices
 from pdsplit.binning.grid import Grid
 
 EXACT_VALUES = 4096
+_FEW_COLUMNS = 100  # that are quicker to search one by one
 
 
 @dataclass(slots=True)
@@ -72,8 +74,9 @@ class Histograms:
     def of(cls, columns: Sequence[Histogram]) -> "Histograms":
         """A stack of these."""
         whole, exact = _joined(columns), np.array([column.exact for column in columns])
-        starts = np.cumsum([0, *map(len, columns)])
-        return cls(whole.low, whole.high, np.append(0, whole.rows.cumsum()), starts, exact)
+        starts, below = np.cumsum([0, *map(len, columns)]), np.zeros(len(whole) + 1)
+        whole.rows.cumsum(out=below[1:])
+        return cls(whole.low, whole.high, below, starts, exact)
 
     def __len__(self) -> int:
         return len(self.exact)
@@ -105,6 +108,15 @@ class Histograms:
 
     def first_reaching(self, points: Floats) -> Codes:
         """For points [column, any], the column's first bucket that is not wholly below each."""
+        if len(points) < _FEW_COLUMNS:
+            return np.array(
+                [
+                    start + self.high[start:stop].searchsorted(own)
+                    for (start, stop), own in zip(
+                        pairwise(self.starts.tolist()), points, strict=True
+                    )
+                ]
+            )
         found, stop = self.starts[:-1, None] + np.zeros(points.shape, int), self.starts[1:, None]
         for power in reversed(range(int(self.buckets.max()).bit_length())):  # a binary search
             further = np.minimum(found + (1 << power), stop)
@@ -173,14 +185,15 @@ def _by_leading_bits(numbers: Floats, repeats: Floats | None) -> Histogram:
         return _joined([histogram_of(*below), _by_leading_bits(*finite), histogram_of(*above)])
 
     grid = Grid(least, most)
-    rows = np.zeros(grid.length)
+    rows = np.zeros(grid.length, int if repeats is None else float)
     for block in slices(len(numbers), BLOCK):
-        weights = None if repeats is None else repeats[block]
-        rows += np.bincount(grid.buckets(numbers[block]), weights, minlength=grid.length)
-    return Histogram(*grid.occupied(rows))
+        np.add.at(rows, grid.buckets(numbers[block]), 1 if repeats is None else repeats[block])
+    return Histogram(*grid.occupied(rows.astype(float)))
 
 
 def _joined(parts: Sequence[Histogram]) -> Histogram:
+    if len(parts) == 1:
+        return parts[0]
     low = np.concatenate([part.low for part in parts])
     exact = all(part.exact for part in parts)
     high = low if exact else np.concatenate([part.high for part in parts])

@@ -1,5 +1,6 @@
 """Count columns again, to see whether a source has changed."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping
 from functools import partial
 from itertools import compress
@@ -9,7 +10,7 @@ import numpy as np
 from msgspec.structs import astuple
 
 from pdsplit._utils.arrays import Mask
-from pdsplit.binning.bins import Levels, Ranges
+from pdsplit.binning.bins import Levels, Ranges, RangeStack
 from pdsplit.counting import jobs
 from pdsplit.counting.column import Column
 from pdsplit.counting.passes import Plan, Task, ask, in_stacks
@@ -18,13 +19,13 @@ from pdsplit.measures.sums import Sums, stacked
 
 def check_tasks(columns: Mapping[Hashable, Column], width: int) -> Iterator[Task]:
     """Count columns again. Each plan gives the names of those whose sums now differ."""
-    scales: dict[Hashable, Hashable] = {}
+    by_scale = defaultdict(list)
     for name, column in columns.items():
         if isinstance(bins := column.require_bins().bins, Ranges):
-            scales[name] = bins.scale
+            by_scale[bins.scale].append(name)
         else:
             yield Task([name], _plan_level_check(column, bins))
-    for names in in_stacks(scales, width):
+    for names in in_stacks(by_scale.values(), width):
         yield Task(names, _plan_range_check([columns[name] for name in names]))
 
 
@@ -35,7 +36,9 @@ def _plan_level_check(column: Column, bins: Levels) -> Plan[list[Hashable]]:
 
 def _plan_range_check(columns: list[Column]) -> Plan[list[Hashable]]:
     names, bins = [each.name for each in columns], [each.require_bins().bins for each in columns]
-    now, checksums = yield from ask(names, partial(jobs.range_sums, cast(list[Ranges], bins)))
+    now, checksums = yield from ask(
+        names, partial(jobs.range_sums, RangeStack(cast(list[Ranges], bins)))
+    )
     other_values = checksums != np.array([each.checksum for each in columns], np.uint64)
     return list(compress(names, other_values | _differ(columns, now)))
 

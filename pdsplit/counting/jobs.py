@@ -7,7 +7,7 @@ import numpy as np
 
 from pdsplit._utils.arrays import Floats, Values
 from pdsplit.binning.assign import in_precision
-from pdsplit.binning.bins import Levels, Ranges, assign_stack
+from pdsplit.binning.bins import Levels, Ranges, RangeStack
 from pdsplit.binning.histogram import Histogram, Histograms, histogram_of, histograms_of
 from pdsplit.counting.rows import Rows
 from pdsplit.counting.values import ValueCounts, ValueSample, count_values
@@ -46,10 +46,10 @@ def windows(
     ]
 
 
-def range_sums(bins: Sequence[Ranges], columns: list[Values], rows: Rows) -> list[Any]:
+def range_sums(bins: RangeStack, columns: list[Values], rows: Rows) -> list[Any]:
     """The stack of the columns' sums, the bin for unseen words included, and their checksums."""
-    stack, texts = _points(bins[0].scale, columns, rows)
-    sums = rows.tabulate(assign_stack(bins, stack, texts), max(own.missing for own in bins) + 2)
+    stack, texts = _points(bins.scale, columns, rows)
+    sums = rows.tabulate(bins.assign(stack, texts), int(bins.missing.max()) + 2)
     checksums = np.add.reduce(stack.view(f"u{stack.itemsize}"), axis=1, dtype=np.uint64)
     checksums[list(texts)] = 0  # those may have been counted by value
     return [sums, checksums]

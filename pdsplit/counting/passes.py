@@ -5,8 +5,7 @@ functions with their arguments bound, so an engine can send them to its workers.
 generator: it asks for jobs, is sent their sums over the whole source, and decides what to ask next.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
@@ -78,7 +77,7 @@ def answer(requests: list[Request], batch: Batch, rows: Rows) -> list[Any]:
     summaries = []
     for names, job in requests:
         try:
-            summaries.append(job([batch[name] for name in names], rows))
+            summaries.append(job(list(map(batch.__getitem__, names)), rows))
         except UnreadableError as error:
             summaries.append(error)
     return summaries
@@ -94,9 +93,6 @@ def add(total: Any, part: Any) -> Any:
     return total + part
 
 
-def in_stacks(keys: Mapping[Hashable, Hashable], width: int) -> Iterator[list[Hashable]]:
-    """The names that share a key, at most `width` at a time."""
-    alike = defaultdict(list)
-    for name, key in keys.items():
-        alike[key].append(name)
-    return (names[part] for names in alike.values() for part in slices(len(names), width))
+def in_stacks(groups: Iterable[list[Hashable]], width: int) -> Iterator[list[Hashable]]:
+    """Each group's names, at most `width` at a time."""
+    return (names[part] for names in groups for part in slices(len(names), width))

@@ -1,6 +1,7 @@
 """The plans for any features: which go together in a stack, and which passes they need."""
 
 import math
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping
 from typing import Any
 
@@ -19,22 +20,27 @@ from pdsplit.counting.ranges import plan_known_ranges, plan_ranges
 from pdsplit.counting.text import no_levels_yet, plan_text, unreadable, written_note
 from pdsplit.counting.values import ValueSample
 from pdsplit.reading.cells import UnreadableError
-from pdsplit.reading.scales import scale_of
+from pdsplit.reading.scales import Scale, scale_of
 
 
 def feature_tasks(
     recipes: Mapping[Hashable, Recipe], dtypes: Mapping[Hashable, Any], width: int
 ) -> Iterator[Task]:
     """Read, bin and count columns. Ordered ones of one scale and recipe go `width` at a time."""
-    ordered: dict[Hashable, Any] = {}
-    for name, recipe in recipes.items():
-        if not recipe.by_level and (scale := scale_of(dtypes[name])):
-            ordered[name] = scale, id(recipe)
+    alike: dict[tuple[int, int], list[Hashable]] = defaultdict(list)
+    for name, recipe in recipes.items():  # by identity, which is quick for thousands of columns
+        alike[id(dtypes[name]), id(recipe)].append(name)
+    ordered: dict[tuple[Scale, int], list[Hashable]] = defaultdict(list)
+    for names in alike.values():
+        recipe = recipes[names[0]]
+        if not recipe.by_level and (scale := scale_of(dtypes[names[0]])):
+            ordered[scale, id(recipe)] += names
         else:
-            yield Task([name], _plan_text_feature(name, dtypes, recipe))
-    for names in in_stacks(ordered, width):
-        uncut = Ranges(ordered[names[0]][0])
-        yield Task(names, _agreeing(names, plan_ranges(names, uncut, recipes[names[0]], dtypes)))
+            yield from (Task([name], _plan_text_feature(name, dtypes, recipe)) for name in names)
+    for (scale, _), every in ordered.items():
+        for names in in_stacks([every], width):
+            plan = plan_ranges(names, Ranges(scale), recipes[names[0]], dtypes)
+            yield Task(names, _agreeing(names, plan))
 
 
 def _agreeing(names: list[Hashable], plan: Plan[Found]) -> Plan[Found]:
@@ -78,11 +84,10 @@ def known_tasks(
             uncut[name] = Ranges(scale)
         else:
             yield Task([name], _plan_known_levels(column, bins, dtypes[name], recipe))
-    keys = {
-        name: (own.scale, own.specials, id(own.words), id(recipes[name]))
-        for name, own in uncut.items()
-    }
-    for names in in_stacks(keys, width):
+    alike = defaultdict(list)
+    for name, own in uncut.items():
+        alike[own.scale, own.specials, id(own.words), id(recipes[name])].append(name)
+    for names in in_stacks(alike.values(), width):
         yield Task(names, plan_known_ranges(names, uncut[names[0]], recipes[names[0]]))
 
 

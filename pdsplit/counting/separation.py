@@ -18,11 +18,11 @@ _LEAST_ROWS = 10  # outside the largest class; fewer are often separable by chan
 
 def plan_separation(survey: Survey, default: Counted) -> Plan[dict[int, float]]:
     """By place: the share of the target's entropy that one range per class explains."""
-    cells = default.sums.cells
+    cells = np.asfortranarray(default.sums.cells)  # NumPy is slow along a short last axis
     if not 2 <= cells.shape[-1] <= _MOST_CLASSES:
         return {}
     ranges = np.array([each.bins.regular for each in default.binned])
-    counts = Counts(cells * (np.arange(cells.shape[1]) < ranges[:, None])[..., None])
+    counts = Counts(cells * (np.arange(cells.shape[1])[:, None] < ranges).T[..., None])
     if counts.binary:
         gaps = abs((counts.within_class[..., 1] - counts.within_class[..., 0]).cumsum(axis=1))
         likely = gaps.max(axis=1) >= np.minimum(0.7, 0.9 - 1 / ranges) - 1e-12

@@ -12,7 +12,7 @@ from msgspec.structs import astuple, replace
 from pdsplit._utils.arrays import Codes, Floats
 from pdsplit._utils.messages import quoted
 from pdsplit.binning.binned import Binned
-from pdsplit.binning.bins import Ranges
+from pdsplit.binning.bins import Ranges, RangeStack
 from pdsplit.binning.edges import crowded_buckets, single_values
 from pdsplit.binning.histogram import Histogram, Histograms
 from pdsplit.binning.placeholders import MOST_PLACEHOLDERS, may_have_placeholders
@@ -133,11 +133,14 @@ class Counted(NamedTuple):
 
 def plan_count(names: Sequence[Hashable], bins: Sequence[Ranges]) -> Plan[Counted]:
     """The pass that counts rows in ranges."""
-    sums, checksums = yield from ask(names, partial(jobs.range_sums, bins))
-    lengths = [own.missing + 1 for own in bins]
+    stack = RangeStack(bins)
+    sums, checksums = yield from ask(names, partial(jobs.range_sums, stack))
+    lengths = stack.missing + 1
     for place in np.flatnonzero(sums.rows[np.arange(len(bins)), lengths].any(axis=1)).tolist():
         raise ValueError(
             f"The parts' schemas disagree: {quoted(names[place])} holds "
             f"{bins[place].scale.form}s, but some part holds other text."
         )
-    return Counted(list(map(Binned, bins, sums.unstacked(lengths))), sums, checksums.tolist())
+    return Counted(
+        list(map(Binned, bins, sums.unstacked(lengths.tolist()))), sums, checksums.tolist()
+    )

@@ -5,7 +5,7 @@ from functools import wraps
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaincinv, entr, xlogy
+from scipy.special import betaincinv, entr
 
 from pdsplit._utils.arrays import Floats, Mask, ratio
 from pdsplit.measures.counts import Counts
@@ -43,7 +43,8 @@ def bin_gain(counts: Counts) -> Floats:
     """Each bin's part of the information gain."""
     # As a sum of log ratios, an uninformative table gives exactly 0.
     surprise = ratio(counts.rates, counts.class_shares[..., None, :])
-    return ratio(xlogy(counts.cells, surprise).sum(axis=-1), counts.total[..., None] * LN2)
+    nats = counts.cells * np.log(surprise + (surprise == 0))
+    return ratio(nats.sum(axis=-1), counts.total[..., None] * LN2)
 
 
 @_remembered

@@ -75,9 +75,9 @@ class Sums(Struct, frozen=True, gc=False):
 
     def unstacked(self, lengths: Sequence[int]) -> list["Sums"]:
         """A stack's tables, each cut to its own number of bins."""
-        kept = list(map(slice, lengths))
         tables = (
-            repeat(None) if each is None else map(getitem, each, kept) for each in astuple(self)
+            repeat(None) if stack is None else map(getitem, stack, map(slice, lengths))
+            for stack in astuple(self)
         )
         return list(map(Sums, *tables))
 

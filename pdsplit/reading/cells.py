@@ -1,5 +1,6 @@
 """What a column's dtype says, and its distinct cells as text."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 import numpy as np
@@ -53,11 +54,12 @@ def holds_numbers(dtype: Any) -> bool:
     return form_of(dtype) == "number"
 
 
-def values_at(frame: pd.DataFrame, place: int) -> Values:
-    """A column's array, without a copy. It must not be written to."""
+def values_at(frame: pd.DataFrame, places: Iterable[int]) -> list[Values]:
+    """Columns' arrays, without a copy. They must not be written to."""
     # Every public way builds a Series first, which takes a quarter as long as binning 1,000 rows.
-    values = frame._get_column_array(place)  # type: ignore[operator]
-    return np.asarray(values) if isinstance(values.dtype, pd.SparseDtype) else values
+    arrays = map(frame._get_column_array, places)  # type: ignore[call-overload]
+    sparse = pd.arrays.SparseArray
+    return [np.asarray(values) if type(values) is sparse else values for values in arrays]
 
 
 def distinct(values: Values) -> tuple[Codes, list[str]]:

@@ -77,7 +77,8 @@ class NumberScale(Struct, frozen=True, tag="number"):
         return point + self.origin
 
     def label(self, point: float) -> str:
-        return str(self.value(point))
+        plain = not (self.float32 or self.origin or point.is_integer())  # a short cut
+        return str(point if plain else self.value(point))
 
     def round(self, low: Floats, high: Floats, near: Floats) -> Floats:
         if self.float32:

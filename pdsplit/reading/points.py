@@ -53,15 +53,16 @@ def points_of(
 
 def stack_of(columns: Sequence[Values], scale: Scale) -> tuple[Floats, dict[int, Points]]:
     """Columns' points as the rows of one array, and by place the columns that were text."""
-    if len(columns) > 1 and scale == NumberScale() and all(map(_plain_numbers, columns)):
-        return np.array(columns, float), {}
+    if len(columns) > 1 and scale == NumberScale() and _plain_numbers(columns):
+        return np.concatenate(columns, dtype=float).reshape(len(columns), -1), {}
     read = [points_of(values, scale) for values in columns]
     texts = {place: points for place, points in enumerate(read) if points.word is not None}
     return read[0].numbers[None] if len(read) == 1 else np.array([p.numbers for p in read]), texts
 
 
-def _plain_numbers(values: Values) -> bool:
-    return type(values) is np.ndarray and values.dtype.kind in "iuf"
+def _plain_numbers(columns: Sequence[Values]) -> bool:
+    dtypes = {values.dtype for values in columns}
+    return all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in dtypes)
 
 
 def _stored_as_numbers(values: Values) -> bool:

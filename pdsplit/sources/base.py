@@ -11,6 +11,8 @@ from pdsplit.counting.design import Batch, Design
 from pdsplit.counting.passes import Task
 from pdsplit.sources import misread
 
+STACK_CELLS = 1 << 19  # of the ordered columns that are counted together
+
 
 class Source(ABC):
     """Named columns, read in batches. `dtypes` says how pandas would hold each column."""

@@ -9,12 +9,11 @@ from typing import Any
 
 import pandas as pd
 
-from pdsplit._utils.arrays import BLOCK
 from pdsplit._utils.messages import plural
 from pdsplit._utils.progress import Meter
 from pdsplit.counting.design import Batch, Design
 from pdsplit.counting.passes import Request, Task, add, answer, follow, together
-from pdsplit.sources.base import Source
+from pdsplit.sources.base import STACK_CELLS, Source
 from pdsplit.sources.frame import frame_of
 
 BatchJob = Callable[[Batch], Any]
@@ -53,7 +52,7 @@ class BatchedSource(Source):
     @property
     def stack_width(self) -> int:
         """The target's pass has shown how long the columns are."""
-        return min(BLOCK // (self._rows or BLOCK) + 1, self.columns_at_once // 10)
+        return min(STACK_CELLS // (self._rows or STACK_CELLS) + 1, self.columns_at_once // 10)
 
     def solve(self, tasks: Sequence[Task], design: Design) -> list[Any]:
         """Each pass reads only the columns that still have a question."""

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import reduce
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pdsplit._utils.arrays import BLOCK, Codes, Values, slices
+from pdsplit._utils.arrays import Codes, Values, slices
 from pdsplit._utils.messages import quoted
 from pdsplit._utils.names import index_of, told_apart
 from pdsplit._utils.progress import track
@@ -16,7 +17,7 @@ from pdsplit.counting.design import Batch, Design
 from pdsplit.counting.passes import Found, Request, Task, add, answer, follow
 from pdsplit.reading.cells import values_at
 from pdsplit.sources import misread
-from pdsplit.sources.base import Source
+from pdsplit.sources.base import STACK_CELLS, Source
 
 BATCH_ROWS = 1 << 21
 THREADED_ROWS = 200_000  # below this, threads wait on each other more than they help
@@ -78,7 +79,7 @@ class FrameSource(Source):
         if name in self._places and self.frame.iloc[:, self._places[name]].equals(series):
             return name
         (name,) = told_apart([name], self.dtypes)
-        self._extra[name], self.dtypes[name] = values_at(series.to_frame(), 0), series.dtype
+        self._extra[name], self.dtypes[name] = values_at(series.to_frame(), [0])[0], series.dtype
         return name
 
     def no_column(self, name: object) -> ValueError:
@@ -109,14 +110,14 @@ class FrameSource(Source):
             self._places = FrameSource(self.frame)._places
         if any(len(values) != len(self.frame) for values in self._extra.values()):
             raise ValueError("The frame's length is no longer that of the target or the weights.")
-        return {name: self._column(name) for name in names}
-
-    def _column(self, name: Hashable) -> Values:
-        if name in self._extra:
-            return self._extra[name]
-        if name not in self._places:
+        columns = {name: self._extra.get(name) for name in names}
+        own = [name for name in columns if name not in self._extra]
+        for name in filterfalse(self._places.__contains__, own):
             raise FrameSource(self.frame).no_column(name)  # as the frame is now
-        return values_at(self.frame, self._places[name])
+        columns.update(
+            zip(own, values_at(self.frame, map(self._places.__getitem__, own)), strict=True)
+        )
+        return columns
 
     def subset(self, places: Codes, names: Iterable[Hashable]) -> "FrameSource":
         """A copy of some rows of some columns."""
@@ -142,7 +143,7 @@ class FrameSource(Source):
     @property
     def stack_width(self) -> int:
         """As many columns as stay in cache."""
-        return BLOCK // (len(self.frame) + 1) + 1
+        return STACK_CELLS // (len(self.frame) + 1) + 1
 
     def solve(self, tasks: Sequence[Task], design: Design) -> list[Any]:
         """Finish each task before the next, while its columns are still in cache."""

@@ -131,3 +131,12 @@ def test_a_float32_whose_decimal_is_above_it():
 
 def test_an_edge_past_the_largest_float32():
     assert list(rows_of(np.array([0, 3e38, np.inf, np.inf], "float32"), bins=2).values()) == [2, 2]
+
+
+@given(st.integers(-(10**6), 10**6), st.integers(1, 5000), st.integers(-25, 25))
+def test_no_edge_in_the_gap_is_shorter(start, width, power):
+    low, high = (float(f"{each}e{power}") for each in (start, start + width))
+    (edge,) = shortest_decimals(*np.array([[low], [high], [low / 2 + high / 2]])).tolist()
+    inside = np.arange(start + 1, start + width + 1)
+    step = max(10**digits for digits in range(7) if (inside % 10**digits == 0).any())
+    assert edge in [float(f"{each}e{power}") for each in inside[inside % step == 0]]
