@@ -7,7 +7,7 @@ import platform
 import numpy as np
 import pandas as pd
 
-from benchmarks import analyses, modelling, panel, report, sources
+from benchmarks import analyses, modelling, panel, power, report, sources
 
 BENCHMARKS = {
     each.__name__: each
@@ -20,6 +20,7 @@ BENCHMARKS = {
         report.options,
         report.scaling,
         report.calls,
+        power.power,
         panel.panel,
         modelling.optimal,
         modelling.quality,

@@ -9,7 +9,7 @@ from pdsplit._utils.checks import require_whole
 from pdsplit.measures import scores
 from pdsplit.render.working import Explanation
 from pdsplit.report.measure import Measure
-from pdsplit.report.options import BinsOption, Monotone, Options, counted_study
+from pdsplit.report.options import BinsOption, Monotone, Options, counted_study, judged_study
 from pdsplit.report.report import Report
 from pdsplit.report.single import column_shares, count_feature
 from pdsplit.report.tree import MOST_DEPTH, Node
@@ -30,6 +30,8 @@ def report(
     special: Sequence[Any] | Mapping[Any, Any] | None = None,
     weights: Any = None,
     counts: Any = None,
+    unit: Any = "auto",
+    time: Any = "auto",
 ) -> Report:
     """Rank the columns by what they say about the target, beyond chance.
 
@@ -60,7 +62,12 @@ def report(
     weights
         A column of sampling weights.
     counts
-        A column saying how many rows each row stands for.
+        A column saying how many separate cases each row stands for.
+    unit
+        The column or columns that say whom a row is about, if some have several rows. By default
+        they are looked for. None says that rows are independent.
+    time
+        The column that orders a series. By default it is looked for, in the index too; or None.
 
     Examples
     --------
@@ -70,7 +77,8 @@ def report(
     binning = {"bins": bins, "method": method, "criterion": criterion, "special": special}
     shape = {"monotone": monotone, "min_share": min_share}
     rows = {"positive": positive, "weights": weights, "counts": counts}
-    return Report.of(counted_study(data, target, features, binning | shape | rows))
+    rows |= {"unit": unit, "time": time}
+    return Report.of(judged_study(data, target, features, binning | shape | rows))
 
 
 def entropy(
@@ -169,7 +177,7 @@ def explain(
     True
     """
     column, chosen = count_feature(data, feature, target, options)
-    return Explanation(column.name, column.require_bins(), chosen, bool(column.default))
+    return Explanation(column.name, column.require_bins(), chosen, column.fitted)
 
 
 def tree(

@@ -11,7 +11,7 @@ from pdsplit._utils.arrays import Floats, Mask
 from pdsplit._utils.checks import require_extra
 from pdsplit._utils.messages import plural, warn
 from pdsplit.counting.column import Column
-from pdsplit.report.options import BinsOption, Monotone, counted_study
+from pdsplit.report.options import BinsOption, Monotone, judged_study
 from pdsplit.report.report import Report
 from pdsplit.report.selection import for_a_model
 from pdsplit.report.transform import encode
@@ -23,10 +23,10 @@ require_extra("sklearn", "sklearn", "pdsplit.sklearn")
 
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin  # noqa: E402
 from sklearn.feature_selection import SelectorMixin  # noqa: E402
-from sklearn.model_selection import KFold, StratifiedKFold, check_cv  # noqa: E402
+from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, check_cv  # noqa: E402
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data  # noqa: E402
 
-_REPORT_OPTIONS = ("positive", "bins", "method", "monotone", "min_share", "special")
+_REPORT_OPTIONS = ("positive", "bins", "method", "monotone", "min_share", "special", "unit", "time")
 
 
 class _OnReport(BaseEstimator):  # type: ignore[misc]
@@ -66,7 +66,7 @@ class _OnReport(BaseEstimator):  # type: ignore[misc]
         target = y.set_axis(frame.index) if fits else np.asarray(y)
         options = {name: getattr(self, name) for name in _REPORT_OPTIONS if hasattr(self, name)}
         options["weights"] = None if sample_weight is None else np.asarray(sample_weight)
-        report = Report.of(counted_study(frame, target, None, options))
+        report = Report.of(judged_study(frame, target, None, options))
         self.report_ = Report(report.result.shareable())
         self._names = list(FrameSource(frame).dtypes)
         return report
@@ -105,6 +105,8 @@ class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
         min_share: float = 0.05,
         special: Any = None,
         positive: Any = None,
+        unit: Any = "auto",
+        time: Any = "auto",
         suspects: bool = False,
         cv: Any = 5,
         random_state: Any = 0,
@@ -115,6 +117,8 @@ class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
         self.min_share = min_share
         self.special = special
         self.positive = positive
+        self.unit = unit
+        self.time = time
         self.suspects = suspects
         self.cv = cv
         self.random_state = random_state
@@ -149,19 +153,24 @@ class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
         classes[rows.select(np.arange(len(classes)))] = rows.classes
         recipes = {name: study.recipes[name] for name in self._kept}
         woe = np.zeros((len(classes), len(self.get_feature_names_out())))
-        for train, test in self._folds(classes) if recipes else ():
+        for train, test in self._folds(classes, study.units()) if recipes else ():
             fold = study.part(source.subset(train, [*recipes, *design.columns]))
             woe[test] = _woe(source.subset(test, recipes), fold.count(recipes).values(), quiet=True)
         return woe
 
-    def _folds(self, classes: Any) -> list[Any]:
+    def _folds(self, classes: Any, units: Any) -> list[Any]:
         """Each fold's training rows and test rows."""
         cv = self.cv
         if isinstance(cv, int | np.integer):
             rarest = np.unique(classes, return_counts=True)[1].min()
             splitter = StratifiedKFold if rarest >= cv else KFold
             cv = splitter(min(cv, len(classes)), shuffle=True, random_state=self.random_state)
-        if not (folds := list(check_cv(cv).split(classes, classes))):
+            if units is not None:
+                folds = min(self.cv, units.max() + 1)
+                cv = GroupKFold(folds, shuffle=True, random_state=self.random_state)
+        if not (
+            folds := list(check_cv(cv).split(classes, classes, units if _by_group(cv) else None))
+        ):
             raise ValueError("cv gives no folds. A generator serves only once, so pass a list.")
         if untested := len(classes) - len(np.unique(np.concatenate([test for _, test in folds]))):
             warn(f"cv puts {plural(untested, 'row')} in no test fold, so those get WoE 0.")
@@ -175,6 +184,12 @@ class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
         if target.binary:
             return names
         return np.array([f"{name}_{each}" for name in names for each in target.classes], object)
+
+
+def _by_group(cv: Any) -> bool:
+    """Whether a splitter asks for groups."""
+    routing = getattr(cv, "get_metadata_routing", None)
+    return routing is not None and bool(routing().consumes("split", ["groups"]))
 
 
 def _woe(
@@ -210,6 +225,8 @@ class FeatureScreener(SelectorMixin, _OnReport):  # type: ignore[misc]
         bins: BinsOption = None,
         special: Any = None,
         positive: Any = None,
+        unit: Any = "auto",
+        time: Any = "auto",
     ) -> None:
         self.iv = iv
         self.lift = lift
@@ -220,6 +237,8 @@ class FeatureScreener(SelectorMixin, _OnReport):  # type: ignore[misc]
         self.bins = bins
         self.special = special
         self.positive = positive
+        self.unit = unit
+        self.time = time
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Rank the columns, and choose."""

@@ -47,7 +47,10 @@ def test_batches_and_threads_change_nothing(rows, batch, threads, monkeypatch):
 def test_counts_equal_repeated_rows(rows, target, rng):
     frame, repeats = mixed_frame(rows), rng.integers(0, 4, rows)
     repeated = frame.loc[frame.index.repeat(repeats)]
-    assert_same_report(frame.split.report(target, counts=repeats), repeated.split.report(target))
+    assert_same_report(
+        frame.split.report(target, counts=repeats),
+        repeated.split.report(target, unit=None, time=None),
+    )
 
 
 @pytest.mark.parametrize("scale", [1e-6, 7.3, 1e9])

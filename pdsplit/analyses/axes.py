@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pdsplit._utils.arrays import Codes, Floats, Values, code_type
+from pdsplit._utils.arrays import Codes, Floats, Mask, Values, code_type
 from pdsplit.binning.binned import Binned
 from pdsplit.binning.bins import Bins, Ranges
 from pdsplit.binning.edges import quantile_edges
@@ -24,6 +24,17 @@ class Axis:
     bins: Bins
     group_of: Codes
     size: int
+
+    @property
+    def coarse(self) -> bool:
+        """Whether any group holds several values."""
+        return self.bins.ranged or self.size <= self.bins.missing
+
+    @property
+    def gaps(self) -> Mask:
+        """The groups that stand for no value: missing, or a number's placeholders or words."""
+        first = self.bins.regular if self.bins.ordered else self.bins.missing
+        return np.arange(self.size) >= int(self.group_of[first:].min())
 
     def codes(self, values: Values) -> Codes:
         """Each row's group."""

@@ -7,12 +7,13 @@ import numpy as np
 from scipy.special import ndtr
 
 from pdsplit._utils.arrays import Floats, ratio
-from pdsplit.measures import chance, scores
+from pdsplit.measures import chance, scores, significance
 from pdsplit.measures.counts import Counts
 from pdsplit.measures.scores import PSI_RULE
 from pdsplit.measures.sums import Sums
 from pdsplit.measures.synergy import synergy
 
+_FIRST_ROWS = 200
 _FADED = 0.5  # of the earlier signal
 
 
@@ -27,26 +28,41 @@ class Case(NamedTuple):
 NOTHING = Case(1.0, "", big=False)
 
 
-def shift(sums: Sums, labels: list[str]) -> tuple[Floats, Case]:
-    """Each period's PSI against the first: the IV of the bins about which period a row is in."""
+def shift(sums: Sums, labels: list[str], design_effect: float) -> tuple[Floats, str, Case]:
+    """Each period's PSI against the first: the IV of the bins about which period a row is in.
+
+    A first period too small to measure against is joined by those after it. Its label comes second.
+    """
     sizes = sums.map(lambda table: table.sum(axis=-1))
-    against_first = sizes.map(lambda table: np.dstack(np.broadcast_arrays(table[:1], table))).counts
-    psi, rows = scores.iv(against_first), against_first.effective
+    rows = sums.sizes.sum(axis=1)
+    enough = min(_FIRST_ROWS, rows.mean() / 4)
+    first = min(int(rows.cumsum().searchsorted(enough)) + 1, len(labels) - 1)
+    reference = labels[0] if first == 1 else f"{labels[0]} to {labels[first - 1]}"
+    pairs = sizes.map(
+        lambda table: np.dstack(np.broadcast_arrays(table[:first].sum(axis=0), table))
+    )
+    psi = scores.iv(pairs.counts) * (np.arange(len(labels)) >= first)
+    cases = pairs[first:].counts.discounted(design_effect).effective
     # A small IV is the information gain times this, which turns chance's gain into chance's PSI.
-    by_chance = chance.chance_gain(rows) * ratio(2 * scores.LN2, rows.class_shares.prod(axis=-1))
-    worst = int((psi - by_chance)[1:].argmax()) + 1
-    p_value = min(float(chance.p_value(against_first)[worst]) * (len(labels) - 1), 1)
-    reason = f"Its rows moved: PSI is {psi[worst]:.2f} in {labels[worst]}, against {labels[0]}."
-    return psi, Case(p_value, reason, bool(psi[worst] - by_chance[worst] >= PSI_RULE))
+    by_chance = chance.chance_gain(cases) * ratio(2 * scores.LN2, cases.class_shares.prod(axis=-1))
+    big, p_values = psi[first:] - by_chance >= PSI_RULE, significance.p_value(cases)
+    clearest = int(np.lexsort((-psi[first:], p_values, ~big))[0])
+    moved = f"PSI is {psi[first + clearest]:.2f} in {labels[first + clearest]}, against {reference}"
+    p_value = min(float(p_values[clearest]) * len(p_values), 1)
+    return psi, reference, Case(p_value, f"Its rows moved: {moved}.", bool(big[clearest]))
 
 
-def changes(sums: Sums, labels: list[str], ordered: bool) -> tuple[Case, Case]:
+def changes(
+    sums: Sums, labels: list[str], ordered: bool, design_effect: float
+) -> tuple[Case, Case]:
     """The cases for reversed and for faded, over every way to say "before" and "after"."""
     sides, when = _comparisons(labels, ordered)
     split = sums.map(partial(np.einsum, "wsp,pbc->wsbc", sides))
+    if design_effect > 1:
+        split = Sums(split.rows, split.cells, split.counts.discounted(design_effect).squares)
     before, after = split[:, 0].counts, split[:, 1].counts
-    was, now = (chance.signal(counts, chance.chance_gain(counts)) for counts in (before, after))
-    had_effect = chance.p_value(before) < chance.ALPHA
+    was, now = chance.net_share(before), chance.net_share(after)
+    had_effect = significance.p_value(before) < chance.ALPHA
 
     opposite = np.where(had_effect, ndtr(_agreement(before, after)), 1)
     differs = synergy(split.cells, split.squares).p_value

@@ -1,7 +1,7 @@
 """What a model that sees all the features would lose without each one."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,10 @@ from pdsplit._utils.names import index_of
 from pdsplit._utils.progress import track
 from pdsplit.analyses.axes import axes_of
 from pdsplit.analyses.findings import Findings
+from pdsplit.analyses.interactions import Pair, interactions
 from pdsplit.binning.bins import Ranges
+from pdsplit.counting.design import Batch
+from pdsplit.measures.chance import ALPHA
 from pdsplit.measures.scores import entropy
 from pdsplit.reading.points import points_of
 from pdsplit.results.result import FeatureResult
@@ -21,6 +24,7 @@ from pdsplit.sources.study import Study
 
 MOST_FEATURES, MOST_ROWS, MOST_CLASSES = 200, 100_000, 50
 _FOLDS = 3
+_HINTED_PAIRS = 5
 _FEW_ROWS = 20_000  # below this every row is held out in turn; above, one fold is enough
 _MODEL_LEVELS, _LEVEL_ROWS = 250, 300
 
@@ -44,23 +48,21 @@ def importance(
         notes.append(
             f"The model saw a seeded sample of about {MOST_ROWS:,} of the {sample.rows:,} rows."
         )
-    names = [feature.name for feature in features]
-    study.check_unchanged(names)
+    names, pairs = [feature.name for feature in features], _real_pairs(study, features)
 
     drawn = study.drawn(names, MOST_ROWS, seed)
     assert isinstance(drawn.source, FrameSource)
     batch = drawn.source.values([*names, *drawn.sample.design.columns])
     rows = drawn.sample.design.rows(batch)
-    x = np.column_stack([_model_input(feature, batch[feature.name]) for feature in features])
-    levels = [not feature.require_bins().bins.ordered for feature in features]
+    x = _Inputs.of(features, batch, pairs)
     weights = rows.mass
-    weights = np.ones(len(x)) if weights is None else weights / weights.mean()
+    weights = np.ones(len(rows.classes)) if weights is None else weights / weights.mean()
     from threadpoolctl import threadpool_limits  # comes with scikit-learn
 
     rng = np.random.default_rng(seed)
     # On few rows the model's threads gain nothing, and on a busy machine they stall for minutes.
-    with threadpool_limits(1 if len(x) < _FEW_ROWS else None, "openmp"):
-        rise, error = _held_out_losses(x, rows.classes, weights, levels, rng)
+    with threadpool_limits(1 if len(weights) < _FEW_ROWS else None, "openmp"):
+        rise, error = _held_out_losses(x, rows.classes, weights, drawn.units(), rng)
 
     bits = entropy(np.divide(sample.class_sizes, sum(sample.class_sizes)))
     data = {
@@ -71,6 +73,42 @@ def importance(
     table = pd.DataFrame(data, index_of(names, "feature"))
     table = table.sort_values("importance", ascending=False, kind="stable")
     return Findings(table, notes=notes)
+
+
+def _real_pairs(study: Study, features: Sequence[FeatureResult]) -> list[Pair]:
+    """Greedy trees never begin on two features that matter only together, so they get a hint."""
+    found = interactions(study, features, _HINTED_PAIRS)
+    return [found.details[row] for row in np.flatnonzero(found.table["q_value"] < ALPHA).tolist()]
+
+
+class _Inputs(NamedTuple):
+    """What the model sees: the features, and for some pairs of them the combination of groups."""
+
+    values: Floats  # [row, feature]
+    levels: list[bool]
+    pairs: Codes  # [pair, side]: the places of its features
+    parts: Floats  # [row, pair, side]: what each adds to the combination's code
+
+    @classmethod
+    def of(cls, features: Sequence[FeatureResult], batch: Batch, pairs: list[Pair]) -> "_Inputs":
+        values = np.column_stack([_model_input(each, batch[each.name]) for each in features])
+        place = {each.name: at for at, each in enumerate(features)}
+        places, parts = np.zeros((len(pairs), 2), int), np.zeros((len(values), len(pairs), 2))
+        for at, (down, across, *_) in enumerate(pairs):
+            places[at] = place[down.name], place[across.name]
+            parts[:, at, 0] = down.codes(batch[down.name]) * float(across.size)
+            parts[:, at, 1] = across.codes(batch[across.name])
+        levels = [not each.require_bins().bins.ordered for each in features] + [True] * len(pairs)
+        return cls(values, levels, places, parts)
+
+    def matrix(self, rows: Codes) -> Floats:
+        return np.hstack([self.values[rows], self.parts[rows].sum(axis=-1)])
+
+    def take_from(self, matrix: Floats, rows: Codes, feature: int, others: Codes) -> None:
+        """In the matrix of some rows, give one feature the values that other rows have."""
+        matrix[:, feature] = self.values[others, feature]
+        parts = np.where(self.pairs == feature, self.parts[others], self.parts[rows])
+        matrix[:, self.values.shape[1] :] = parts.sum(axis=-1)
 
 
 def _model_input(feature: FeatureResult, values: Values) -> Floats:
@@ -86,26 +124,35 @@ def _model_input(feature: FeatureResult, values: Values) -> Floats:
 
 
 def _held_out_losses(
-    x: Floats, y: Codes, weights: Floats, levels: list[bool], rng: np.random.Generator
+    x: _Inputs, y: Codes, weights: Floats, units: Codes | None, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """Each feature's mean rise in loss over held-out rows, in bits, and its standard error."""
     order = np.lexsort((rng.random(len(y)), y))  # dealt out in this order, folds are stratified
-    folds = [order[fold::_FOLDS] for fold in range(_FOLDS if len(y) < _FEW_ROWS else 1)]
-    rises = [np.empty((x.shape[1], len(test))) for test in folds]
-    steps = [(fold, feature) for fold in range(len(folds)) for feature in range(x.shape[1])]
+    fold_of = order.argsort() % _FOLDS
+    if units is not None and units.max() >= _FOLDS:  # or the model would only recognise them
+        fold_of = rng.permutation(units.max() + 1)[units] % _FOLDS
+    folds = [order[fold_of[order] == fold] for fold in range(_FOLDS if len(y) < _FEW_ROWS else 1)]
+    rises = [np.empty((x.values.shape[1], len(test))) for test in folds]
+    steps = [(fold, feature) for fold in range(len(folds)) for feature in range(x.values.shape[1])]
     for fold, feature in track(steps, len(steps), "Shuffling features"):
         test = folds[fold]
         if feature == 0:
             train = np.setdiff1d(order, test)
-            model, held_out = _fit(x[train], y[train], weights[train], levels, rng), x[test]
+            model, held_out = (
+                _fit(x.matrix(train), y[train], weights[train], x.levels, rng),
+                x.matrix(test),
+            )
             usual = _losses(model, held_out, y[test])
-        held_out[:, feature] = rng.permutation(held_out[:, feature])
+        x.take_from(held_out, test, feature, rng.permutation(test))
         rises[fold][feature] = _losses(model, held_out, y[test]) - usual
-        held_out[:, feature] = x[test, feature]
+        x.take_from(held_out, test, feature, test)
     rise, share = np.hstack(rises), weights[np.concatenate(folds)]
     share = share / share.sum()
     mean = rise @ share
-    return mean, np.sqrt((rise - mean[:, None]) ** 2 @ share**2)
+    errors = (rise - mean[:, None]) * share
+    if units is not None:
+        errors = np.array([np.bincount(units[np.concatenate(folds)], own) for own in errors])
+    return mean, np.sqrt((errors**2).sum(axis=1))
 
 
 def _fit(x: Floats, y: Codes, weights: Floats, levels: list[bool], rng: np.random.Generator) -> Any:

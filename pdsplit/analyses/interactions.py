@@ -15,6 +15,7 @@ from pdsplit.analyses.findings import Findings
 from pdsplit.analyses.pairs import count_pairs
 from pdsplit.counting.design import Target
 from pdsplit.measures.chance import q_value
+from pdsplit.measures.counts import Counts
 from pdsplit.measures.synergy import synergy
 from pdsplit.results.result import FeatureResult
 from pdsplit.sources.study import Study
@@ -55,9 +56,16 @@ def interactions(study: Study, features: Sequence[FeatureResult], top: int | Non
     if len(first):
         job = partial(count_pairs, design, axes, [], True)
         grid = source.total(job, [*(axis.name for axis in axes), *design.columns])
+    coarse = np.array([axis.coarse for axis in axes])
+    effects = np.array([feature.design_effect for feature in features])
     stacks = list(_alike(sizes[first], sizes[second], classes))
     for pairs in track(stacks, len(stacks), "Fitting pairs"):
-        found[:, pairs] = synergy(*_tables(grid, sizes, first[pairs], second[pairs]))
+        a, b = first[pairs], second[pairs]
+        cells, *squares = _tables(grid, sizes, a, b)
+        # What either feature does freely within units, their combination does too.
+        effect = np.minimum(effects[a], effects[b])[:, None]
+        counts = Counts(cells, *squares).discounted(effect)
+        found[:, pairs] = synergy(cells, counts.squares, coarse[a] | coarse[b])
 
     gain, strength, p_value = found
     best = np.lexsort((-gain.round(12), -strength.round(12)))[:top]

@@ -63,8 +63,7 @@ def find_periods(study: Study, by: Any) -> Periods:
             f"by={quoted(name)} must have 2 to {MOST_PERIODS} periods, and has {len(labels):,}. "
             "Name a column of dates, or of a few groups."
         )
-    dtype = getattr(source.dtypes[name], "pyarrow_dtype", source.dtypes[name])
-    ordered = not isinstance(bins, Levels) or bins.numbers or getattr(dtype, "ordered", False)
+    ordered = not isinstance(bins, Levels) or bins.numbers or bins.order
     # Labels such as 2024Q1 or "wave 2" differ only in their numbers, and are sorted by them.
     wordings = {re.sub("[0-9]+", "", each) for each in labels}
     numbered = len(wordings) == 1 and all(map(_NUMBERED.fullmatch, labels))
@@ -118,7 +117,9 @@ def _count_batch(
     tables = []
     for name, bins in features:
         size = bins.missing + 2
-        cells = period * size + assign_later(name, bins, rows.select(batch[name]))
+        codes, novel = assign_later(name, bins, rows.select(batch[name]))
+        codes[novel] = size - 1
+        cells = period * size + codes
         sums = rows.tabulate(cells, (count + 1) * size)
         tables.append(
             sums.map(lambda table: table.reshape(count + 1, -1, rows.class_count)[:count])

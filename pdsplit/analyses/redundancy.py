@@ -13,6 +13,7 @@ from pdsplit.analyses.axes import axes_of
 from pdsplit.analyses.findings import Findings
 from pdsplit.analyses.pairs import count_pairs
 from pdsplit.measures.redundancy import redundancy as pair_redundancy
+from pdsplit.measures.scores import split_info
 from pdsplit.results.result import FeatureResult
 from pdsplit.sources.study import Study
 
@@ -23,7 +24,7 @@ _STEP_CELLS = 1 << 17  # of it scored at once, in cache
 
 
 def redundancy(study: Study, features: Sequence[FeatureResult]) -> Findings:
-    """A square table that reads like absolute correlations."""
+    """A square table that reads like absolute correlations. The details are each one's entropy."""
     source, design = study.source, study.sample.design
     if len(features) > MOST_FEATURES:
         raise ValueError(
@@ -34,6 +35,7 @@ def redundancy(study: Study, features: Sequence[FeatureResult]) -> Findings:
     axes = axes_of(features, _RANGES, _LEVELS)
     sizes = np.array([axis.size for axis in axes], int)
     starts = np.append(0, sizes.cumsum())
+    gaps = np.concatenate([np.zeros(0, bool), *(axis.gaps for axis in axes)])
     strength = np.zeros((len(axes), len(axes)))
     passes = _strips(sizes, 0, len(axes), _PASS_CELLS)
     for first, stop in track(passes, len(passes), "Comparing features"):
@@ -43,11 +45,15 @@ def redundancy(study: Study, features: Sequence[FeatureResult]) -> Findings:
         for top, bottom in _strips(sizes, first, stop, _STEP_CELLS):
             begin, end = starts[[top, bottom]] - starts[first]
             strip = cells[begin:end, begin:]
-            strength[top:bottom, top:] = pair_redundancy(strip, sizes[top:bottom], sizes[top:])
+            own_gaps = gaps[starts[top] : starts[bottom]], gaps[starts[top] :]
+            strength[top:bottom, top:] = pair_redundancy(
+                strip, sizes[top:bottom], sizes[top:], own_gaps
+            )
     strength = np.triu(strength, 1)
     names = index_of(axis.name for axis in axes)
     table = pd.DataFrame(strength + strength.T + np.eye(len(names)), names, names)
-    return Findings(table)
+    bits = {each.name: float(split_info(each.tested.sums.counts)) for each in features}
+    return Findings(table, bits)
 
 
 def _strips(sizes: Any, first: int, stop: int, cells: int) -> list[tuple[int, int]]:

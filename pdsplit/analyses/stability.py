@@ -1,5 +1,6 @@
 """Whether a feature's rows, and its effect, hold over time or in other data."""
 
+import math
 from collections.abc import Sequence
 from copy import copy
 from typing import Any, NamedTuple, TypeAlias
@@ -8,8 +9,8 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
-from pdsplit._utils.arrays import Floats
-from pdsplit._utils.messages import listing, quoted
+from pdsplit._utils.arrays import Floats, ratio
+from pdsplit._utils.messages import listing, percent, plural, quoted
 from pdsplit._utils.names import index_of
 from pdsplit._utils.progress import track
 from pdsplit.analyses import drift
@@ -17,15 +18,18 @@ from pdsplit.analyses.axes import Axis, coarse_axes
 from pdsplit.analyses.drift import Case
 from pdsplit.analyses.findings import Findings
 from pdsplit.analyses.periods import Periods, count_by_period, find_periods
+from pdsplit.binning.bins import Bins, Ranges
+from pdsplit.counting.allowance import allowances
 from pdsplit.counting.design import Design, Sample
 from pdsplit.counting.values import MOST_CELLS
 from pdsplit.measures import chance, scores
 from pdsplit.measures.sums import Sums
 from pdsplit.results.result import FeatureResult
 from pdsplit.sources import Source
-from pdsplit.sources.study import Study
+from pdsplit.sources.study import Study, read_as_before
 
 _LEVEL = 0.02  # for each of the three tests, so that together they err about one time in twenty
+_OTHER_RATE = 1.75  # times the odds
 _VERDICTS = ("reversed", "faded", "shifted", "stable")
 
 # A feature's sums [period, bin, class], on the report's bins and on the default ones.
@@ -37,6 +41,7 @@ class History(NamedTuple):
     """One feature by period: its PSI, and the sums [period, group, class] of its coarse bins."""
 
     periods: list[str]
+    reference: str  # what PSI is measured against
     psi: Floats
     groups: Axis
     sums: Sums
@@ -54,7 +59,19 @@ def stability_over(study: Study, features: Sequence[FeatureResult], by: Any) -> 
     if len(used) < 2:
         raise ValueError(f"by={quoted(periods.name)} has rows in one period only.")
     tables = [(shown[used], default[used]) for shown, default in tables]
-    return _compared(features, tables, [periods.labels[at] for at in used], periods.ordered, [])
+    notes, design = [], study.sample.design
+    measured = study.sample.rows / (1 - study.sample.unlabelled * (not design.within))
+    if tables and (left_out := round(measured - tables[0][0].rows.sum())) > 0:
+        notes.append(f"Left out for having no {quoted(periods.name)}: {plural(left_out, 'row')}.")
+    if study.sample.dependence and features:
+        # A unit's rows in different periods are no reason to doubt a difference between those.
+        bins = {feature.name: feature.tested.bins for feature in features}
+        found = allowances(source.total, study.sample, bins, (periods.name, periods.bins))
+        features = [
+            replace(each, design_effect=own.design_effect, own_effect=own.own_effect)
+            for each, own in zip(features, found.values(), strict=True)
+        ]
+    return _compared(features, tables, [periods.labels[at] for at in used], periods.ordered, notes)
 
 
 def stability_beside(sample: Sample, features: Sequence[FeatureResult], other: Source) -> Findings:
@@ -73,8 +90,10 @@ def _compared(
 ) -> Findings:
     rows, findings, histories = [], [], {}
     axes = coarse_axes(features)
-    for axis, sums in track(zip(axes, tables, strict=True), len(axes), "Comparing"):
-        row, found, histories[axis.name] = _examine(axis, *sums, labels, ordered)
+    for feature, axis, sums in track(
+        zip(features, axes, tables, strict=True), len(axes), "Comparing"
+    ):
+        row, found, histories[axis.name] = _examine(feature, axis, *sums, labels, ordered)
         rows.append(row)
         findings.append(found)
     table = pd.DataFrame(rows or {"psi": []}, index_of(histories, "feature"))
@@ -132,10 +151,10 @@ def _beside_the_report(
             raise other.no_column(needed)
     if name not in other.dtypes:
         design, classes = replace(design, target=None), slice(-1, None)
-    elif _more_unlabelled(sample, other, notes):
-        design, classes = replace(design, unlabelled=True), slice(None)
     else:
-        classes = slice(-1)
+        design = replace(design, target=read_as_before(sample, other))
+        design = replace(design, unlabelled=_more_unlabelled(sample, design, other, notes))
+        classes = slice(None) if design.unlabelled else slice(-1)
     counted = _count(other, design, features, None)
 
     def beside(own: Sums, theirs: Sums) -> Sums:
@@ -152,13 +171,14 @@ def _beside_the_report(
     ]
 
 
-def _more_unlabelled(sample: Sample, other: Source, notes: list[str]) -> bool:
+def _more_unlabelled(sample: Sample, design: Design, other: Source, notes: list[str]) -> bool:
     """Whether clearly more of the other rows lack a class. What is odd goes into `notes`.
 
     The report holds labelled rows only. So where about as many lack one, like goes with like.
     """
-    target, design = sample.target, replace(sample.design, target=None, lenient=True)
-    (counted,) = count_by_period(other, design, [(target.name, target.bins)], None)
+    target, design = design.target, replace(design, target=None, lenient=True)
+    assert target is not None
+    (counted,) = count_by_period(other, design, [(target.name, _unbounded(target.bins))], None)
     rows, class_of = counted.rows[0, :, 0], np.array(target.class_of)
     if rows[-1]:
         notes.append(
@@ -166,28 +186,48 @@ def _more_unlabelled(sample: Sample, other: Source, notes: list[str]) -> bool:
         )
     if len(np.unique(class_of[(rows > 0) & (class_of >= 0)])) == 1:
         notes.append("The other data has one class, so only the shift is measured.")
+    elif target.binary:
+        sizes = np.bincount(class_of + 1, counted.cells[0, :, 0], 3)[1:].astype(float)
+        notes += _changed_rate(sample, sizes, rows[class_of >= 0].sum())
     usual = min(2 * sample.unlabelled, (1 + sample.unlabelled) / 2)
     return bool(rows[class_of < 0].sum() > usual * rows.sum())
 
 
+def _unbounded(bins: Bins) -> Bins:
+    return replace(bins, bounds=None) if isinstance(bins, Ranges) else bins
+
+
+def _changed_rate(sample: Sample, sizes: Floats, rows: float) -> list[str]:
+    """A note, if the odds of the event are far from what they were, beyond chance."""
+    shares = np.array([ratio(each, sum(each)) for each in (np.array(sample.class_sizes), sizes)])
+    table = shares * [[sample.rows], [rows]]
+    gap = abs(np.diff(np.log(table[:, 1] + 0.5) - np.log(table[:, 0] + 0.5)).item())
+    if gap < max(math.log(_OTHER_RATE), 3 * math.sqrt((1 / (table + 0.5)).sum())):
+        return []
+    before, now = map(percent, shares[:, 1])
+    return [f"The event rate is {now} in the other data, and was {before} in the report's."]
+
+
 def _examine(
-    axis: Axis, shown: Sums, default: Sums, labels: list[str], ordered: bool
+    feature: FeatureResult, axis: Axis, shown: Sums, default: Sums, labels: list[str], ordered: bool
 ) -> tuple[dict[str, float], list[Case], History]:
     """One feature's numbers, its findings in the order of `_VERDICTS`, and what its chart needs.
 
     The shift is that of all rows. The effect is judged where there are labels of two classes.
     """
-    psi, shifted = drift.shift(shown, labels)
+    psi, reference, shifted = drift.shift(shown, labels, feature.own_effect)
     row, findings = {"psi": float(psi.max())}, [drift.NOTHING, drift.NOTHING, shifted]
     coarse = default.merged(axis.group_of, axis.size)
     judged = np.flatnonzero(np.count_nonzero(coarse.rows[..., :-1].sum(axis=1), axis=-1) > 1)
     if len(judged) < 2:
         sizes = coarse.map(lambda table: table.sum(axis=-1, keepdims=True))
-        return row, findings, History(labels, psi, axis, sizes)
+        return row, findings, History(labels, reference, psi, axis, sizes)
 
     counts = shown[judged, :, :-1].counts
     measure = scores.iv if counts.binary else scores.info_gain
     values, title = measure(counts), measure.__name__
     row |= {f"{title}_min": float(values.min()), f"{title}_max": float(values.max())}
-    findings[:2] = drift.changes(coarse[judged, :, :-1], [labels[at] for at in judged], ordered)
-    return row, findings, History(labels, psi, axis, coarse[..., :-1])
+    findings[:2] = drift.changes(
+        coarse[judged, :, :-1], [labels[at] for at in judged], ordered, feature.design_effect
+    )
+    return row, findings, History(labels, reference, psi, axis, coarse[..., :-1])

@@ -21,6 +21,7 @@ from pdsplit.binning.split import first_best
 from pdsplit.measures.chance import chance_gain
 from pdsplit.measures.counts import Counts
 from pdsplit.measures.scores import CRITERIA, info_gain
+from pdsplit.results.result import Result
 from pdsplit.sources.frame import FrameSource
 from pdsplit.sources.study import Study
 
@@ -45,7 +46,10 @@ class Branch:
     def grown(cls, study: Study, criterion: str, depth: int) -> Self:
         """Split a study's columns again and again, each as it was read over all rows."""
         columns, rows, notes = study.columns, study.sample.rows, []
-        splits = {name: study.recipes[name] for name in columns if columns[name].usable}
+        keys = set(
+            Result.of(study.sample, list(columns.values())).with_verdict("identifier", "unusable")
+        )
+        splits = {name: study.recipes[name] for name in columns if name not in keys}
         at_thresholds = cache(lambda recipe: replace(recipe, method=METHODS["split"]))
         for name in splits:
             if columns[name].require_bins().bins.ordered:

@@ -6,7 +6,8 @@ and after that comes the code for a word that fitting never saw.
 
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, ClassVar, Literal, TypeAlias
+from itertools import chain
+from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from msgspec import Struct, field
@@ -15,7 +16,7 @@ from msgspec.structs import replace
 from pdsplit._utils.arrays import Codes, Floats, Values, code_type, padded
 from pdsplit._utils.messages import quoted
 from pdsplit._utils.names import told_apart
-from pdsplit.binning.assign import assign
+from pdsplit.binning.assign import assign, in_precision
 from pdsplit.reading.cells import UnreadableError, distinct, form_of
 from pdsplit.reading.later import later_points
 from pdsplit.reading.points import Points, stack_of
@@ -27,6 +28,13 @@ _NAMED_MEMBERS = 4
 _NEW_WORDS = 10  # more than this, and no number among them, is another kind of column
 
 
+class Later(NamedTuple):
+    """Later rows' codes, and the places of those that lie where fitting saw no value."""
+
+    codes: Codes
+    novel: Codes
+
+
 class Levels(Struct, frozen=True, dict=True, tag="levels"):
     """Bins of levels. `codes` has every trimmed spelling seen. The last few bins are `special`."""
 
@@ -36,6 +44,8 @@ class Levels(Struct, frozen=True, dict=True, tag="levels"):
     special: int = 0
     numbers: bool = False  # whether the levels were stored as numbers
     spaces: str = ""  # the outer spaces that were trimmed, other than the usual ones
+    # Whether the bins follow each other: as grades do, or only round the calendar.
+    order: Literal["ranked", "calendar"] | None = None
 
     ordered: ClassVar = False
     ranged: ClassVar = False
@@ -51,6 +61,11 @@ class Levels(Struct, frozen=True, dict=True, tag="levels"):
     def missing(self) -> int:
         """The code of missing values."""
         return len(self.names)
+
+    @property
+    def ranked(self) -> int:
+        """How many of the first bins have an order along which an effect can trend."""
+        return self.regular if self.order == "ranked" else 0
 
     @property
     def flags(self) -> bool:
@@ -108,13 +123,13 @@ class Levels(Struct, frozen=True, dict=True, tag="levels"):
         places, texts = distinct(values)
         return self.codes_of(texts).take(places)
 
-    def assign_later(self, name: Hashable, values: Values) -> Codes:
+    def assign_later(self, name: Hashable, values: Values) -> Later:
         """Each code of rows that were not fitted on, unless the column is now of another kind."""
         codes = self.assign(values)
         was = "number" if self.numbers else "flag" if self.flags else "text"
         if form_of(values.dtype) not in (was, "category"):
             _require_some_known(codes, self.missing, values, "other levels")
-        return codes
+        return Later(codes, np.zeros(0, int))
 
     def merged(
         self, groups: Sequence[Sequence[int]], special: Sequence[int]
@@ -127,7 +142,9 @@ class Levels(Struct, frozen=True, dict=True, tag="levels"):
         moved = new_code.tolist()
         codes = {text: moved[code] for text, code in self.codes.items()}
         names = [_group_name([self.names[code] for code in group]) for group in every]
-        return replace(self, names=names, codes=codes, special=len(special)), new_code
+        in_order = list(chain(*groups))
+        order = self.order if in_order == sorted(in_order) else None
+        return replace(self, names=names, codes=codes, special=len(special), order=order), new_code
 
 
 def _group_name(members: list[str]) -> str:
@@ -148,7 +165,8 @@ class Ranges(Struct, frozen=True, gc=False, tag="ranges"):
     """Bins `[left, right)` of an ordered column, then its special values, then its words.
 
     `singles` gives the value of each range that held only one, which is then its label.
-    `written` says that the column was text, and whether a plain cast would read it.
+    `written` says that the column was text, and whether a plain cast would read it. All
+    the ordinary values that were counted lie within `bounds`.
     """
 
     scale: Scale
@@ -157,6 +175,7 @@ class Ranges(Struct, frozen=True, gc=False, tag="ranges"):
     specials: tuple[float, ...] = ()
     words: Levels = NO_WORDS
     written: Literal["plain", "styled"] | None = None
+    bounds: tuple[float, float] | None = None
 
     ordered: ClassVar = True
 
@@ -168,6 +187,11 @@ class Ranges(Struct, frozen=True, gc=False, tag="ranges"):
     @property
     def regular(self) -> int:
         """The number of ranges."""
+        return len(self.edges) + 1
+
+    @property
+    def ranked(self) -> int:
+        """How many of the first bins have an order along which an effect can trend."""
         return len(self.edges) + 1
 
     @property
@@ -229,13 +253,26 @@ class Ranges(Struct, frozen=True, gc=False, tag="ranges"):
         codes: Codes = RangeStack([self]).assign(*stack_of([values], self.scale))[0]
         return codes
 
-    def assign_later(self, name: Hashable, values: Values) -> Codes:
+    def assign_later(self, name: Hashable, values: Values) -> Later:
         """Each code of rows that were not fitted on, unless the column is now of another kind."""
         points = later_points(name, values, self.scale, bool(self.written), self.edges)
         codes = self.assign(points)
         if len(points.words) > (_NEW_WORDS if self.written else 0):
             _require_some_known(codes, self.missing, values, f"{self.scale.form}s")
-        return codes
+        if self.bounds is None:
+            return Later(codes, np.zeros(0, int))
+        # Each bin's lowest and highest point in fitting, as far as they are known.
+        limits = np.full((self.missing + 2, 2), [-np.inf, np.inf])
+        limits[: self.regular] = self.bounds
+        limits[list(self.singles)] = np.array(list(self.singles.values()))[:, None]
+        low, high = in_precision(limits, points.numbers.dtype.type).T
+        if not self.singles and not (
+            (points.numbers < low[0]).any() or (points.numbers > high[0]).any()
+        ):
+            return Later(codes, np.zeros(0, int))
+        return Later(
+            codes, np.flatnonzero((points.numbers < low[codes]) | (points.numbers > high[codes]))
+        )
 
 
 Bins: TypeAlias = Levels | Ranges
@@ -262,7 +299,7 @@ class RangeStack:
         return codes
 
 
-def assign_later(name: Hashable, bins: Bins, values: Values) -> Codes:
+def assign_later(name: Hashable, bins: Bins, values: Values) -> Later:
     """Each later row's code, or an error if the column is no longer what it was in fitting."""
     try:
         return bins.assign_later(name, values)

@@ -15,7 +15,7 @@ _ROWS_PER_BIN = 20
 _SLACK = 1 / 20  # of a bin, that an edge may move to become rounder
 
 
-def default_bins(histograms: Histograms) -> Codes:
+def shown_bins(histograms: Histograms) -> Codes:
     """Ten bins, or fewer for a column of many values and few rows."""
     room = (histograms.totals // _ROWS_PER_BIN).clip(2, DEFAULT_BINS).astype(int)
     return np.where(histograms.buckets > DEFAULT_BINS, room, DEFAULT_BINS)

@@ -10,14 +10,15 @@ from pdsplit.reading.numbers import is_customary_code
 
 MOST_PLACEHOLDERS = 3
 _OTHER_VALUES = 5  # needed before one value can be far from the rest
+_SCALE_VALUES = 11  # needed before -1 is more than the next step down a scale
 _FAR = 3  # times the others' whole range
 
 
 def may_have_placeholders(histograms: Histograms) -> Mask:
-    """The columns that have enough values, and a repeated one at an end."""
+    """The columns that have a few values, and a repeated one at an end."""
     ends = np.array([histograms.starts[:-1], histograms.starts[1:] - 1])
     rows = histograms.below.take(ends + 1, mode="clip") - histograms.below[ends]
-    return (histograms.buckets > _OTHER_VALUES) & (rows.max(axis=0) >= 2)  # type: ignore[no-any-return]
+    return (histograms.buckets > 2) & (rows.max(axis=0) >= 2)  # type: ignore[no-any-return]
 
 
 def placeholder_buckets(histogram: Histogram, numbers: bool) -> list[int]:
@@ -26,9 +27,7 @@ def placeholder_buckets(histogram: Histogram, numbers: bool) -> list[int]:
     low, high, rows = histogram.low.item, histogram.high.item, histogram.rows.item
     for end, step in ((0, 1), (last, -1)):
         buckets: list[int] = []
-        for bucket in range(
-            end, end + step * min(MOST_PLACEHOLDERS, last + 1 - _OTHER_VALUES), step
-        ):
+        for bucket in range(end, end + step * min(MOST_PLACEHOLDERS, last - 1), step):
             value = high(end) if end else low(end)
             if rows(bucket) < 2 or math.isinf(value):
                 break
@@ -36,13 +35,16 @@ def placeholder_buckets(histogram: Histogram, numbers: bool) -> list[int]:
             gap = low(bucket) - high(bucket - 1) if end else low(bucket + 1) - high(bucket)
             # The far end is left out of the others' range, as it may be a placeholder too.
             others = high(bucket - 1) - low(1) if end else high(last - 1) - low(bucket + 1)
-            if gap > _FAR * others:
+            enough = last + 1 - len(buckets) >= _OTHER_VALUES
+            if enough and gap > _FAR * others:
                 return buckets
             # The customary codes need less: to be the only negative values, or clear of the bulk.
             customary = numbers and is_customary_code(value)
-            if customary and gap > 1 and abs(low(bucket) - value) < 3:
+            if customary and abs(low(bucket) - value) < 3:
                 only_negative = not end and high(bucket) < 0 <= low(bucket + 1)
-                if only_negative or (abs(value) > 9 and gap > _bulk(histogram)):
+                if only_negative and (gap > 1 or last >= _SCALE_VALUES):
+                    return buckets
+                if enough and not -9 < value <= 9 and gap > max(_bulk(histogram), 1):
                     return buckets
     return []
 

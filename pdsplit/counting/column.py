@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from pdsplit._utils.messages import quoted
 from pdsplit.binning.binned import Binned
+from pdsplit.counting.allowance import Allowance
 
 
 class Column(Struct, frozen=True, gc=False):
@@ -17,12 +18,20 @@ class Column(Struct, frozen=True, gc=False):
     kind: str
     binned: Binned | None
     checksum: int = 0  # of the values, to notice when a source has changed
-    default: Binned | None = None  # the default bins, if `binned` was fitted to the target
+    default: Binned | None = None  # the bins on which chance is judged, if not `binned`
+    fitted: bool = False  # whether `binned` may have seen the target
     notes: tuple[str, ...] = ()
     key: str | None = None  # what shows that its values are keys
     problem: str | None = None  # why else it could not be counted
     missing: float = math.nan  # the share of rows, if it could not be
     separation: float = 0.0  # the share of entropy that a range per class explains, if tried
+    counter: bool = False  # whether its whole numbers count up, as row numbers and ranks do
+    allowance: Allowance = Allowance()
+
+    @property
+    def tested(self) -> Binned:
+        """The bins on which chance is judged."""
+        return self.default or self.require_bins()
 
     @property
     def usable(self) -> bool:
@@ -34,6 +43,10 @@ class Column(Struct, frozen=True, gc=False):
         if self.binned is None:
             raise ValueError(f"{quoted(self.name)} has no bins. {self.key or self.problem}")
         return self.binned
+
+    def as_read(self, known: "Column") -> "Column":
+        """Counted over some rows, with what reading found over all of them."""
+        return replace(self, notes=known.notes, counter=known.counter) if self.usable else self
 
     def noted(self, *notes: str) -> "Column":
         """The column, with more notes."""

@@ -1,6 +1,7 @@
 """Which rows count, in which class, and with what weight."""
 
 from collections.abc import Hashable, Mapping
+from itertools import chain
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,6 +14,7 @@ from pdsplit.binning.binned import Binned
 from pdsplit.binning.bins import Bins, Ranges
 from pdsplit.counting.rows import Rows
 from pdsplit.reading.cells import UnreadableError
+from pdsplit.reading.identity import Reader, identities, joint_identities
 from pdsplit.reading.number_scale import NumberScale
 from pdsplit.reading.points import points_of
 
@@ -23,7 +25,8 @@ class Target(Struct, frozen=True):
     """The classes. With two, the event is the second.
 
     `class_of` maps each code of `bins` to its class, or to -1 for rows that are left out.
-    `numeric` says that the classes are ranges of a number, whose mean is worth showing.
+    `ordered` says that they follow each other, and `numeric` that they have means. Those are of
+    the `values` of its levels, if it has levels.
     """
 
     name: Hashable
@@ -31,6 +34,8 @@ class Target(Struct, frozen=True):
     class_of: list[int]
     classes: list[Hashable]
     numeric: bool = False
+    ordered: bool = False
+    values: tuple[float, ...] = ()
 
     @property
     def binary(self) -> bool:
@@ -103,7 +108,9 @@ class Design(Struct, frozen=True):
                 class_count += 1
             else:
                 kept = labelled
-            if target.numeric and isinstance(target.bins, Ranges):
+            if target.values:
+                amounts = np.array(target.values).take(codes, mode="clip")
+            elif target.numeric and isinstance(target.bins, Ranges):
                 scale = target.bins.scale
                 origin = float(getattr(scale, "origin", 0))
                 amounts = points_of(batch[target.name], scale).numbers + origin
@@ -156,6 +163,38 @@ class Design(Struct, frozen=True):
         return amounts
 
 
+class Dependence(Struct, frozen=True):
+    """How rows depend on each other: the columns of each kind of unit, and that of time.
+
+    Units are `crossed` if, like persons and items, neither lies within the other.
+    """
+
+    units: tuple[tuple[Hashable, ...], ...] = ()
+    time: Hashable = None
+    crossed: bool = False
+    count: float = 1.0  # about how many there are of the first kind of unit
+    readers: tuple[Reader, ...] = ()  # one for each of `columns`
+
+    @property
+    def unit_columns(self) -> list[Hashable]:
+        """The columns that say whom a row is about."""
+        return list(dict.fromkeys(chain(*self.units)))
+
+    @property
+    def columns(self) -> list[Hashable]:
+        """Those, and then the time."""
+        return self.unit_columns + [self.time] * (self.time is not None)
+
+    def identify(self, batch: Batch) -> list[Floats]:
+        """Each row's unit of each kind, as a hash from 0 to 1, and then its time."""
+        read = {
+            name: identities(batch[name], reader)
+            for name, reader in zip(self.columns, self.readers, strict=True)
+        }
+        units = [joint_identities([read[name] for name in names]) for names in self.units]
+        return units + [read[name] for name in self.columns[len(self.unit_columns) :]]
+
+
 class Sample(Struct, frozen=True):
     """The rows that a design measures. `class_sizes` are weighted, and `rows` is not.
 
@@ -167,6 +206,7 @@ class Sample(Struct, frozen=True):
     class_sizes: list[float]
     notes: tuple[str, ...] = ()
     unlabelled: float = 0.0
+    dependence: Dependence | None = None
 
     @property
     def target(self) -> Target:

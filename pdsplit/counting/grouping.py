@@ -11,6 +11,7 @@ from pdsplit._utils.messages import listing, quoted
 from pdsplit.binning.bins import USUAL_SPACES, Levels
 from pdsplit.counting.values import ValueCounts
 from pdsplit.measures.sums import Sums
+from pdsplit.reading.dates import calendar_places
 
 _DIGITS = re.compile("([0-9]{1,18})")
 _NATURAL_ORDER = 1000  # levels; more are sorted as plain text
@@ -31,7 +32,11 @@ def group_levels(levels: ValueCounts, known: Levels) -> tuple[Levels, Sums]:
         known_names = zip(spelling.keys(labels), labels, strict=True)
         name_of |= {key: label for key, label in known_names if key in name_of}
     ordered = [key for key in name_of if key is not None]
-    if not exact:
+    order = known.order
+    if order != "ranked" and (places := calendar_places(ordered)):
+        ordered.sort(key=places.__getitem__)
+        order = "calendar"
+    elif not exact:
         numbered = len(ordered) <= _NATURAL_ORDER and _DIGITS.search("".join(ordered))
         ordered.sort(key=_natural if numbered else None)
 
@@ -44,7 +49,7 @@ def group_levels(levels: ValueCounts, known: Levels) -> tuple[Levels, Sums]:
     ):  # the labels come first, and then the other spellings
         spellings |= sorted(zip(texts, codes, strict=False))
     spaces = "" if texts == levels.texts else _unusual_spaces(levels.texts)
-    bins = Levels(spelling, names, spellings, numbers=known.numbers, spaces=spaces)
+    bins = Levels(spelling, names, spellings, numbers=known.numbers, spaces=spaces, order=order)
     return bins, levels.sums.merged(np.array(codes), len(code_of))
 
 

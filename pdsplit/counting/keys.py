@@ -7,43 +7,56 @@ from functools import partial
 
 import numpy as np
 
+from pdsplit._utils.arrays import Floats
 from pdsplit.binning.histogram import EXACT_VALUES, Histogram
 from pdsplit.counting import jobs
 from pdsplit.counting.passes import Plan, ask, together
 from pdsplit.counting.survey import Survey
 
-KEY_ROWS = 10
-_KEY_NAMES = {"index", "idx", "row", "rowid", "phone", "ssn"}
-_KEY_ENDINGS = {"id", "key", "uuid", "guid", "pk"}
+_KEY_ROWS = 10
+_LEAST_SUBJECTS = 100  # values; with fewer, it takes the search for units to show a key
+_COUNTER_VALUES = 13  # a dozen could be the months
+_KEY_WORDS = {"id", "key", "uuid", "guid", "pk"}
+_ROW_NAMES = {"index", "idx", "row", "rowid", "rownames", "unnamed"}
 # Those whom a row is about. A store's or a product's ID is a fair feature, and theirs is not.
 _SUBJECTS = (
     "customer|cust|client|user|member|subscriber|account|acct|patient|person|employee|student"
     "|applicant|application|borrower|loan|policy|contract|order|invoice|transaction|case|row|phone"
+    "|subject|participant|respondent"
 )
-_SUBJECT_ID = re.compile(rf"(?:.* )?(?:{_SUBJECTS}) ?(?:id|key|uuid)|id (?:{_SUBJECTS})")
+_SUBJECT_ID = re.compile(
+    rf"(?:.* )?(?:{_SUBJECTS}) ?(?:id|key|uuid)|id (?:{_SUBJECTS})"
+    "|id|uuid|guid|ssn|phone|subject|patient|participant|respondent|customer"
+)
 _SUBJECT_NUMBER = re.compile(rf"(?:.* )?(?:{_SUBJECTS}) ?(?:no|nr|num|number|#)")  # or a count
 _LIKE_A_NUMBER = re.compile(r"\W{0,3}[0-9]+(?:[.,:/-][0-9]| )")
-_MEASURE = re.compile("(?:year|age|hour|score|temperature|height|weight|size|price|amount)s?")
 
 
-def nearly_unique(values: float, rows: float, name: object) -> bool:
-    """Whether there are so many values per row that the column is a key.
-
-    Keys do repeat, after a join or over periods, so it takes less with a thousand values, and
-    less again with a name that says "id".
-    """
-    if values >= 0.9 * rows:
-        return rows >= KEY_ROWS
-    if values < 100:
-        return False
-    if values >= 1000 and values >= 0.8 * rows:
-        return True
-    subject = _SUBJECT_ID.fullmatch(" ".join(_words(name)))
-    return bool(subject) or (values >= 0.2 * rows and _named_like_key(name))
+def nearly_unique(values: float, rows: float) -> bool:
+    """Whether nearly every row has a value of its own. A few repeat, after a join."""
+    return rows >= _KEY_ROWS and values >= (0.8 if values >= 1000 else 0.9) * rows
 
 
-def plan_keys(survey: Survey) -> Plan[dict[int, str]]:
-    """By place, for the columns of a stack whose numbers are keys: what shows it."""
+def names_a_subject(name: object) -> bool:
+    """Whether a column's name says that it is the key of those whom the rows are about."""
+    return bool(_SUBJECT_ID.fullmatch(" ".join(name_words(name))))
+
+
+def is_key(values: float, rows: float, name: object) -> bool:
+    """Whether labels with so many values are a key, however often a subject's may repeat."""
+    return nearly_unique(values, rows) or (values >= _LEAST_SUBJECTS and names_a_subject(name))
+
+
+def may_be_years(numbers: Floats) -> bool:
+    """Whether all the numbers could be years of a modern series."""
+    return bool(
+        np.fmin.reduce(numbers, initial=np.inf) >= 1700
+        and np.fmax.reduce(numbers, initial=0) <= 2100
+    )
+
+
+def plan_keys(survey: Survey) -> Plan[dict[int, tuple[str | None, bool]]]:
+    """By place, for whole numbers that may be keys: what shows it, and whether they count up."""
     if survey.uncut.scale.form != "number":
         return {}
     histograms = survey.histograms
@@ -54,23 +67,29 @@ def plan_keys(survey: Survey) -> Plan[dict[int, str]]:
     rows = histograms.totals
     places = [
         place
-        for place in np.flatnonzero(whole & (room >= np.minimum(0.9 * rows, 100))).tolist()
-        if nearly_unique(room[place], rows[place], survey.names[place])
+        for place in np.flatnonzero(
+            whole & (room >= np.minimum(0.8 * rows, _LEAST_SUBJECTS))
+        ).tolist()
+        if is_key(room[place], rows[place], survey.names[place])
     ]
     found = yield from together(_plan_number_key(survey, place) for place in places)
-    return {place: seen for place, seen in zip(places, found, strict=True) if seen}
+    return dict(zip(places, found, strict=True))
 
 
-def _plan_number_key(survey: Survey, place: int) -> Plan[str | None]:
+def _plan_number_key(survey: Survey, place: int) -> Plan[tuple[str | None, bool]]:
     name, histogram = survey.names[place], survey.histograms[place]
     if not histogram.exact:
         job = partial(jobs.windows, survey.own(place), [_middle_window(histogram)])
         (histogram,) = yield from ask([name], job)
-    if not _are_keys(histogram, name):
-        return None
-    if nearly_unique(len(histogram), float(histogram.rows.sum()), None):
-        return "Whole numbers, nearly one per row: a row number or a key."
-    return "Many whole numbers, and its name says that it is a key. To score it, rename it."
+    rows = float(histogram.rows.sum())
+    if not is_key(len(histogram), rows, name) or (histogram.low % 1).any():
+        return None, False
+    if _named_like_key(name):
+        return (
+            "Many whole numbers, and its name says that it is a key. To score it, rename it.",
+            False,
+        )
+    return None, _counts_up(histogram, rows)
 
 
 def _middle_window(histogram: Histogram) -> tuple[float, float]:
@@ -82,30 +101,22 @@ def _middle_window(histogram: Histogram) -> tuple[float, float]:
     return histogram.low.item(first), histogram.high.item(last if last - first > 1 else first)
 
 
-def _are_keys(sample: Histogram, name: object) -> bool:
-    """Whether neighbouring values of a column are keys rather than measured amounts.
-
-    Amounts repeat by chance when they are close together, and keys never do. Where the
-    values are too sparse to tell, the column's name decides.
-    """
-    rows = float(sample.rows.sum())
-    if not nearly_unique(len(sample), rows, name) or (sample.low % 1).any():
-        return False
+def _counts_up(sample: Histogram, rows: float) -> bool:
+    """Whether neighbouring values repeat far less than measured amounts would by chance."""
     room = sample.high.item(-1) - sample.low.item(0) + 1
     chance_repeats = rows + room * math.expm1(-rows / room)
     too_tidy = chance_repeats >= 10 and rows - len(sample) <= chance_repeats / 10
-    if _named_like_key(name):
-        return True
-    counts_up = too_tidy or room == rows == len(sample)
-    return counts_up and not any(map(_MEASURE.fullmatch, _words(name)))
+    return (too_tidy or room == rows == len(sample) >= _COUNTER_VALUES) and not may_be_years(
+        sample.low
+    )
 
 
 def text_key(name: Hashable, levels: list[str], rows: float) -> str | None:
     """What shows that a column with these levels in so many filled rows is a key, if it is."""
-    if not nearly_unique(len(levels), rows, name):
+    if not is_key(len(levels), rows, name):
         return None
     seen = f"{len(levels):,} different values in {rows:,.0f} rows"
-    if nearly_unique(len(levels), rows, None):
+    if nearly_unique(len(levels), rows):
         seen += ": a key or free text."
     else:
         seen += ", and its name says that it is a key. To score it, rename it."
@@ -114,12 +125,13 @@ def text_key(name: Hashable, levels: list[str], rows: float) -> str | None:
     return seen
 
 
-def _words(name: object) -> list[str]:
+def name_words(name: object) -> list[str]:
+    """The words of a column's name, in lower case."""
     return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|#", str(name))]
 
 
 def _named_like_key(name: object) -> bool:
-    words = _words(name) or [""]
-    if words[0] == "id" or words[-1] in _KEY_ENDINGS or (spaced := " ".join(words)) in _KEY_NAMES:
+    words = name_words(name) or [""]
+    if words[0] == "id" or words[-1] in _KEY_WORDS or (spaced := " ".join(words)) in _ROW_NAMES:
         return True
-    return bool(_SUBJECT_ID.fullmatch(spaced) or _SUBJECT_NUMBER.fullmatch(spaced))
+    return names_a_subject(name) or bool(_SUBJECT_NUMBER.fullmatch(spaced))

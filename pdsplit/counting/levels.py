@@ -13,7 +13,7 @@ from pdsplit.binning.methods import DEFAULT_RECIPE
 from pdsplit.binning.recipe import Recipe
 from pdsplit.counting.column import Column
 from pdsplit.counting.grouping import group_levels, spelling_notes
-from pdsplit.counting.keys import nearly_unique, text_key
+from pdsplit.counting.keys import is_key, text_key
 from pdsplit.counting.text import Text
 from pdsplit.counting.values import MOST_CELLS, MOST_LEVELS, ValueSample
 from pdsplit.reading.cells import as_text
@@ -27,7 +27,7 @@ def past_the_limit(name: Hashable, sample: ValueSample) -> Column:
     filled, nulls = sample.filled.sizes.tolist()
     about = f"About {min(float(f'{sample.estimate:.2g}'), filled):,.0f} levels"
     column = Column(name, "category", None, missing=nulls / (filled + nulls))
-    if nearly_unique(sample.estimate, filled, name):
+    if is_key(sample.estimate, filled, name):
         return replace(column, key=f"{about} in {filled:,.0f} rows: a key or free text.")
     limits = f"{MOST_LEVELS:,} levels or {MOST_CELLS:,} levels times classes"
     return replace(column, problem=f"{about}, past the limit of {limits}; group them first.")
@@ -68,8 +68,8 @@ def bin_levels(name: Hashable, each_level: Binned, recipe: Recipe, known: Levels
     if not recipe.fitted:
         return Column(name, "category", binned)
     if recipe.groups:  # which may well be the fitted ones, edited
-        return Column(name, "category", binned, default=each_level)
-    return Column(name, "category", fit_levels(binned, recipe), default=binned)
+        return Column(name, "category", binned, default=each_level, fitted=True)
+    return Column(name, "category", fit_levels(binned, recipe), default=binned, fitted=True)
 
 
 def _case_notes(bins: Levels) -> Iterator[str]:

@@ -77,7 +77,7 @@ def known_tasks(
     uncut: dict[Hashable, Ranges] = {}
     for name, recipe in recipes.items():
         column = known[name]
-        bins = (column.default or column.require_bins()).bins if column.usable else None
+        bins = column.tested.bins if column.usable else None
         if isinstance(bins, Ranges) and not recipe.by_level:
             uncut[name] = replace(bins, edges=(), singles={})
         elif bins and not recipe.by_level and (scale := scale_of(dtypes[name])):

@@ -1,6 +1,6 @@
 """The plan for a stack of features that hold numbers, dates or durations."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import chain, repeat
 from typing import Any
 
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from pdsplit._utils.arrays import Codes
 from pdsplit.binning.binned import Binned
 from pdsplit.binning.bins import Ranges
-from pdsplit.binning.edges import default_bins, quantile_edges
+from pdsplit.binning.edges import DEFAULT_BINS, quantile_edges, shown_bins
 from pdsplit.binning.fitting import fine_ranges, fit_ranges
 from pdsplit.binning.placeholders import placeholder_buckets
 from pdsplit.binning.recipe import Recipe
@@ -40,8 +40,8 @@ def plan_ranges(
 
     def plan(survey: Survey) -> Plan[list[Column]]:
         survey, columns = yield from _plan_columns(survey, recipe, placeholder_buckets)
-        for place, seen in (yield from plan_keys(survey)).items():
-            columns[place] = replace(columns[place], key=seen)
+        for place, (key, counter) in (yield from plan_keys(survey)).items():
+            columns[place] = replace(columns[place], key=key, counter=counter)
         return columns
 
     surveys = yield from plan_surveys(names, uncut, recipe, dtypes)
@@ -63,16 +63,16 @@ def _plan_columns(
     """Look closer where the survey is too coarse, then cut and count."""
     names, scale = survey.names, survey.uncut.scale
     given = recipe.edge_points(names[0], scale)
-    usual = default_bins(survey.histograms)
+    usual, ten = shown_bins(survey.histograms), np.full(len(names), DEFAULT_BINS)
     wanted = usual if recipe.fitted or not recipe.bins else np.full(len(names), recipe.bins)
-    survey = yield from plan_refined(survey, np.maximum(wanted, usual), find)
-    default_ranges = survey.cut(quantile_edges(survey.histograms, usual, scale))
+    survey = yield from plan_refined(survey, np.maximum(wanted, ten), find)
+    default_ranges = survey.cut(quantile_edges(survey.histograms, ten, scale))
 
     if given is None and recipe.fitted:
         plans = (_plan_fitted(survey, *each, recipe) for each in enumerate(default_ranges))
         shown, binned, checksums = zip(*(yield from together(plans)), strict=True)
         default = Counted(list(binned), stacked([each.sums for each in binned]), list(checksums))
-    elif given is None and recipe.method.edges is quantile_edges and (wanted == usual).all():
+    elif given is None and recipe.method.edges is quantile_edges and (wanted == ten).all():
         default = yield from plan_count(names, default_ranges)
         shown = tuple(default.binned)
     else:
@@ -84,8 +84,23 @@ def _plan_columns(
         shown = tuple(asked.binned)
 
     # Given edges count as fitted too under a fitted method: they may be its own, edited.
-    tested = default.binned if recipe.fitted else repeat(None)
-    columns = list(map(Column, names, repeat(survey.uncut.kind), shown, default.checksums, tested))
+    tested: Iterable[Binned | None] = default.binned if recipe.fitted else repeat(None)
+    if not (recipe.fitted or recipe.bins) and given is None and (usual < ten).any():
+        # Few rows are shown in few bins, but those would lose a third of the evidence.
+        tested = [
+            own if few else None for own, few in zip(default.binned, usual < ten, strict=True)
+        ]
+    columns = list(
+        map(
+            Column,
+            names,
+            repeat(survey.uncut.kind),
+            shown,
+            default.checksums,
+            tested,
+            repeat(recipe.fitted),
+        )
+    )
     for place in survey.placeholders:
         columns[place] = columns[place].noted(survey.placeholder_note(place, "binned apart"))
     if recipe.fitted:
@@ -99,7 +114,10 @@ def _asked(survey: Survey, recipe: Recipe, wanted: Codes) -> list[Ranges]:
     """The bins that the user gave, or asked of a method that ignores the target."""
     scale = survey.uncut.scale
     if (given := recipe.edge_points(survey.names[0], scale)) is not None:
-        return [replace(survey.own(at), edges=tuple(given)) for at in range(len(survey.names))]
+        return [
+            replace(survey.own(at), edges=tuple(given), bounds=own)
+            for at, own in enumerate(survey.bounds())
+        ]
     assert recipe.method.edges is not None
     return survey.cut(recipe.method.edges(survey.histograms, wanted, scale))
 

@@ -43,16 +43,36 @@ class Survey(Struct, frozen=True):
 
     def cut(self, edges: Floats) -> list[Ranges]:
         """Each column's bins, from its row of `edges`."""
-        scale, _, _, specials, words, written = astuple(self.uncut)
+        scale, _, _, specials, words, written, _ = astuple(self.uncut)
+        bounds = self.bounds()
         singles, filled = single_values(self.histograms, edges, scale), edges == edges
         flat, stops = tuple(edges[filled].tolist()), filled.sum(axis=1).cumsum().tolist()
         bins = [
-            Ranges(scale, flat[start:stop], singles.get(at, _NO_SINGLES), specials, words, written)
+            Ranges(
+                scale,
+                flat[start:stop],
+                singles.get(at, _NO_SINGLES),
+                specials,
+                words,
+                written,
+                bounds[at],
+            )
             for at, (start, stop) in enumerate(pairwise([0, *stops]))
         ]
         for place in self.placeholders:
             bins[place] = replace(bins[place], specials=self.own(place).specials)
         return bins
+
+    @np.errstate(all="ignore")
+    def bounds(self) -> list[tuple[float, float] | None]:
+        """Each column's extremes, rounded outward so that they give away no row's value."""
+        low, high = self.histograms.ends
+        step = 10 ** np.floor(np.log10((high - low) / 10))
+        low, high = np.floor(low / step) * step, (np.floor(high / step) + 1) * step
+        low, high = np.where(
+            step > 0, [np.fmax(low, -np.inf), np.fmin(high, np.inf)], [[-np.inf], [np.inf]]
+        )
+        return list(zip(low.tolist(), high.tolist(), strict=True))
 
     def placeholder_note(self, place: int, fate: str) -> str:
         """What to tell the user of one column's placeholders."""

@@ -30,6 +30,7 @@ from pdsplit.reading.two_classes import Classes, two_in_disguise
 MOST_CLASSES = 1000
 MOST_TARGET_VALUES = 20  # of a number, that are each a class
 _QUANTILE_CLASSES = 5
+_TAIL = 0.02  # of the rows, up to which a count's outermost values are one class
 
 
 def plan_target(name: Hashable, dtype: Any) -> Plan[Column]:
@@ -53,7 +54,8 @@ def plan_target(name: Hashable, dtype: Any) -> Plan[Column]:
 def _plan_ordered(name: Hashable, dtype: Any, uncut: Ranges) -> Plan[Column]:
     (survey,) = yield from plan_surveys([name], uncut, DEFAULT_RECIPE, {name: dtype})
     bins = np.array([MOST_TARGET_VALUES])
-    if survey.histograms.buckets > MOST_TARGET_VALUES:
+    values, rows = survey.histograms.buckets[0], survey.histograms.totals[0]
+    if values > MOST_TARGET_VALUES or (values > _QUANTILE_CLASSES and 2 * values > rows):
         bins = np.array([_QUANTILE_CLASSES])
         survey = yield from plan_refined(survey, bins, code_buckets)
     ranges = survey.cut(quantile_edges(survey.histograms, bins, survey.uncut.scale))
@@ -92,25 +94,66 @@ def choose_target(column: Column, dtype: Any, positive: Any) -> tuple[Target, li
         for code in group:
             class_of[code] = which
     classes, event = _class_values(bins, [group[0] for group in groups], dtype), None
+    ordered = (
+        len(groups) > 2 and positive is None and all(group[0] < bins.ranked for group in groups)
+    )
     if positive is not None:
         event = find_class(positive, classes, [bins.label(group[0]) for group in groups], name)
     elif len(classes) == 2:
         event, why = likely_event(classes, [sum(weights[at] for at in each) for each in groups])
         chosen = f"has {quoted(classes[event])} as its event, {why}; positive= changes that"
         notes += [chosen] if why else []
-    elif len(classes) > 2 and not ranges:
+    elif len(classes) > 2 and not ordered:
         notes.append(f"has the classes {listing(classes, 5)}; for IV and lift, pass positive=")
     if event is not None and len(classes) > 1:
         class_of = [-1 if which < 0 else int(which == event) for which in class_of]
         other = classes[1 - event] if len(classes) == 2 else f"not {classes[event]}"
         classes = [other, classes[event]]
-    return Target(column.name, bins, class_of, classes, ranges and column.kind == "number"), notes
+    numeric = column.kind == "number" and (ranges or ordered)
+    if not ordered or bins.ordered:
+        return Target(column.name, bins, class_of, classes, numeric, ordered), notes
+    values = np.arange(1.0, bins.missing + 1)
+    if holds_numbers(dtype):
+        values = np.array(classes, float)
+    else:
+        notes.append(f"has ordered classes, whose means count {quoted(classes[0])} as 1, and so on")
+    return Target(column.name, bins, class_of, classes, True, True, tuple(values.tolist())), notes
+
+
+def with_pooled_tails(column: Column) -> Column:
+    """A count's rare outermost values as one class, since a row or two make no class."""
+    binned = column.binned
+    if (
+        not binned
+        or not isinstance(bins := binned.bins, Ranges)
+        or bins.ranged
+        or bins.regular <= _QUANTILE_CLASSES
+    ):
+        return column
+    sizes = binned.sums.sizes[: bins.regular]
+    shares = sizes.cumsum()[:-1] / sizes.sum()  # below each edge
+    first, last = (
+        max(shares.searchsorted(_TAIL) - 1, 0),
+        min(shares.searchsorted(1 - _TAIL), len(shares) - 1),
+    )
+    if last - first < 1 or last - first == len(shares) - 1:
+        return column
+    top = last - first + 1
+    new_code = np.append(
+        (np.arange(bins.regular) - first).clip(0, top),
+        np.arange(bins.missing + 1 - bins.regular) + top + 1,
+    )
+    alone = np.bincount(new_code)[new_code] == 1
+    singles = {int(new_code[code]): value for code, value in bins.singles.items() if alone[code]}
+    pooled = replace(bins, edges=bins.edges[first : last + 1], singles=singles)
+    return replace(column, binned=Binned(pooled, binned.sums.merged(new_code, pooled.missing + 1)))
 
 
 def _ranges(bins: Bins, codes: list[int]) -> tuple[Classes, list[str]]:
     """An amount's classes. Its placeholders and words are no amounts."""
     groups = [[code] for code in codes if code < bins.regular]
-    notes = [f"is cut at its quantiles into {len(groups)} classes"]
+    labels = ", ".join(bins.label(code) for (code,) in groups)
+    notes = [f"is cut into {len(groups)} ordered classes: {labels}"]
     if words := [bins.label(code) for code in codes if code >= bins.first_level]:
         notes.append(f"is no number in the rows with {listing(words, 4)}, which are left out")
     return groups, notes

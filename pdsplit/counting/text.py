@@ -64,7 +64,10 @@ def no_levels_yet(values: ValueCounts | ValueSample, dtype: Any, recipe: Recipe)
     """Empty bins that say how a column's levels are spelled."""
     exact = form_of(dtype) == "category"
     spelling = Spelling("exact") if exact else spelling_of(values.texts, _kept_blanks(recipe))
-    return Levels(spelling, [], {}, numbers=holds_numbers(dtype))
+    ranked = getattr(getattr(dtype, "pyarrow_dtype", dtype), "ordered", False)
+    return Levels(
+        spelling, [], {}, numbers=holds_numbers(dtype), order="ranked" if ranked else None
+    )
 
 
 def _kept_blanks(recipe: Recipe) -> tuple[str, ...]:

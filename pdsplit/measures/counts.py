@@ -35,6 +35,13 @@ class Counts:
         other.by_class, other.total, other.row_weight = self.by_class, self.total, self.row_weight
         return other
 
+    def discounted(self, design_effect: Floats | float) -> "Counts":
+        """The same tables, of rows that depend on each other and so hold less evidence."""
+        if np.all(design_effect == 1):
+            return self
+        squares = self.cells if self.squares is None else self.squares
+        return Counts(self.cells, squares * np.asarray(design_effect)[..., None, None])
+
     @property
     def binary(self) -> bool:
         """Whether there are two classes."""

@@ -12,7 +12,7 @@ class _Grid:
 
     def __init__(self, down: Codes, across: Codes) -> None:
         self.tops, self.lefts = down.cumsum() - down, across.cumsum() - across
-        self.last_rows, self.last_columns = down.cumsum() - 1, across.cumsum() - 1
+        self.down, self.across = down, across
 
     def sum_down(self, values: Floats | Mask) -> Floats:
         return np.add.reduceat(values, self.tops, dtype=float)
@@ -24,13 +24,14 @@ class _Grid:
         return self.sum_down(self.sum_across(values))
 
 
-def redundancy(cells: Floats, down: Codes, across: Codes) -> Floats:
+def redundancy(cells: Floats, down: Codes, across: Codes, gaps: tuple[Mask, Mask]) -> Floats:
     """Linfoot's correlation beyond chance, over its maximum.
 
-    `down` and `across` are the features' numbers of bins, the last of each being missing.
+    `down` and `across` are the features' numbers of bins. `gaps` marks, along each side,
+    the bins that stand for no value.
     """
     grid = _Grid(down, across)
-    cells, shared_gaps = _without_shared_gaps(cells, grid)
+    cells, overlap = _where_both_have_values(cells, gaps, grid)
     by_row, by_column = grid.sum_across(cells), grid.sum_down(cells)
     rows = grid.sum_down(by_row)
     row_shares = ratio(by_row, rows.repeat(down, axis=0))
@@ -50,20 +51,22 @@ def redundancy(cells: Floats, down: Codes, across: Codes) -> Floats:
     real = (net > 2 * np.sqrt(ratio(by_chance.clip(0), rows))) | (net > most - 1e-9)
     real &= most > 1e-9
     strength = np.sqrt(ratio(*(-np.expm1(-2 * np.where(real, nats, 0)) for nats in (net, most))))
-    only_gaps = (first + second < 1e-12) & shared_gaps & (rows > 0)
-    return np.where(only_gaps, 1.0, strength.round(12).clip(max=1))
+    only_gaps = (first + second < 1e-12) & (overlap > 1 - 1e-9)
+    return np.where(only_gaps, 1.0, (strength * np.sqrt(np.fmin(overlap, 1))).round(12).clip(max=1))
 
 
-def _without_shared_gaps(cells: Floats, grid: _Grid) -> tuple[Floats, Mask]:
-    """The tables with no more rows missing in both than chance gives, and which had any.
+def _where_both_have_values(
+    cells: Floats, gaps: tuple[Mask, Mask], grid: _Grid
+) -> tuple[Floats, Floats]:
+    """The tables without gaps, where both features have some; and how far their values overlap.
 
-    Shared gaps are no redundancy. But leaving out all of them would make independent gaps
-    look related.
+    Columns from one form share their gaps, or take turns in them, whatever their values are.
     """
-    cells, both_missing = cells.copy(), np.ix_(grid.last_rows, grid.last_columns)
-    shared, cells[both_missing] = cells[both_missing], 0
-    only_first = grid.sum_across(cells[grid.last_rows])
-    only_second = grid.sum_down(cells[:, grid.last_columns])
-    neither = np.maximum(grid.sum(cells) - only_first - only_second, 1e-9)
-    cells[both_missing] = np.minimum(shared, only_first * only_second / neither)
-    return cells, shared > 0
+    down, across = gaps[0][:, None], gaps[1]
+    rows, first, second = grid.sum(cells), grid.sum(cells * ~down), grid.sum(cells * ~across)
+    both_have_gaps = (first < rows * (1 - 1e-9)) & (second < rows * (1 - 1e-9))
+    dropped = both_have_gaps.repeat(grid.down, axis=0).repeat(grid.across, axis=1) & (down | across)
+    cells = cells * ~dropped
+    return cells, np.where(
+        both_have_gaps, ratio(grid.sum(cells), np.minimum(first, second)), np.nan
+    )

@@ -24,8 +24,11 @@ class Synergy(NamedTuple):
     p_value: Floats
 
 
-def synergy(cells: Floats, squares: Floats | None = None) -> Synergy:
-    """How far tables [pair, a, b, class] are from effects that add on the log-odds scale."""
+def synergy(cells: Floats, squares: Floats | None, coarse: Mask | bool = True) -> Synergy:
+    """How far tables [pair, a, b, class] are from effects that add on the log-odds scale.
+
+    A pair is `coarse` if a feature's values were merged to make its table.
+    """
     pairs, down, across, classes = cells.shape
     flat = (pairs, down * across, classes)
     squares = None if squares is None else squares.reshape(flat)
@@ -44,7 +47,7 @@ def synergy(cells: Floats, squares: Floats | None = None) -> Synergy:
     all_freedom = occupied.sum(axis=(0, 1)) * others
     scale = np.maximum(ratio(2 * of_all_cells * (others > 0), all_freedom), 1)
     gain = info_gain(counts)
-    allowed = _BENDING * gain * LN2 * counts.total
+    allowed = _BENDING * coarse * gain * LN2 * counts.total
     net = np.where(freedom > 0, excess - scale * freedom / 2 - allowed, 0).clip(0)
     p_value = np.ones(pairs)
     some = net > 0

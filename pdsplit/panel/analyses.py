@@ -5,6 +5,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from pdsplit.analyses.findings import Findings
 from pdsplit.analyses.periods import MOST_PERIODS
 from pdsplit.panel.background import Background
 from pdsplit.panel.controls import Watch, bar, reveal, side_by_side
@@ -92,6 +93,6 @@ class AnalysisView:
 
     def _draw_picked(self) -> None:
         result, row = self._result, self.left.picked
-        self.heading.value = self.view.caption(result, row)
+        self.heading.value = self.view.caption(Findings(result, result.details), row)
         if self.view.detail and row >= 0:
             self.right.draw(result.spec(result.index[row]))

@@ -42,7 +42,9 @@ _MONTHS = {
 _MONTH = r"(?P<name>[^\W\d_]{3,10})\.?"
 _DAY = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th|er|\.)?"
 _YEAR = r"(?P<year>[0-9]{4}|[0-9]{2})"
-_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+DAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_DAYS = {name[:length]: day for day, name in enumerate(DAY_NAMES) for length in (3, 4, 5, None)}
+_WEEKDAYS = [name[:3] for name in DAY_NAMES]
 _WEEKDAY = rf"(?:(?:{'|'.join(_WEEKDAYS)})[a-z]*,?\s+)?"
 _FIRST_LETTERS = {name[:3] for name in (*_MONTHS, *_WEEKDAYS)}
 _DATES = (
@@ -228,3 +230,11 @@ def time_of_day(text: str) -> float:
     """The microseconds since midnight of a text such as `14:30` or `2:30 PM`, or NaN."""
     time = _TIME_OF_DAY.fullmatch(text.strip())
     return _since_midnight(time) if time else math.nan
+
+
+def calendar_places(levels: list[str]) -> dict[str, int] | None:
+    """Each level's place in the year or the week, if they are all months or all days."""
+    for place_of in (_MONTHS, _DAYS):
+        if 2 < len(levels) <= 24 and all(level.lower().rstrip(".") in place_of for level in levels):
+            return {level: place_of[level.lower().rstrip(".")] for level in levels}
+    return None

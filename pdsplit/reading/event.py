@@ -14,7 +14,7 @@ _EVENTS = {
     *("positive", "pos", "event", "bad", "default", "defaulted", "delinquent", "charged off"),
     *("churn", "churned", "fraud", "spam"),
 }
-_NON_EVENTS = {"false", "no", "negative", "neg"}
+_NON_EVENTS = {"false", "no", "negative", "neg", "control", "healthy", "normal", "benign"}
 
 
 def find_class(positive: Any, classes: list[Any], labels: list[str], name: str) -> int:

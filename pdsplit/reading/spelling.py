@@ -14,7 +14,7 @@ _PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2013", "''\"\"-")
 _FLAGS = {"y", "n", "t", "f", "no"}
 
 
-class Spelling(Struct, frozen=True):
+class Spelling(Struct, frozen=True, tag="spelling"):
     """The rule that maps a cell's text to its level's key.
 
     `"words"` trims and folds case, `"codes"` only trims, and `"exact"` does neither and has

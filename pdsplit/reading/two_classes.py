@@ -63,6 +63,12 @@ def two_in_disguise(
     return classes, notes
 
 
+def plain_word(label: str) -> str:
+    """One spelling for all that mean the same class."""
+    word = label.strip().casefold().removesuffix(".")
+    return "yes" if word in YES else "no" if word in NO else word
+
+
 def _by_word(labels: dict[int, str], rows: dict[int, float], name: str) -> dict[str, list[int]]:
     """The codes that spell each word. A repeated header is as good as a blank."""
     words = {code: label.casefold().removesuffix(".") for code, label in labels.items()}

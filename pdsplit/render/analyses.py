@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from pdsplit.analyses.findings import Findings
 from pdsplit.render import pages, text
 from pdsplit.render.charts.importance import importance_chart
 from pdsplit.render.charts.interactions import pair_chart, pair_list
@@ -21,14 +22,16 @@ class View(NamedTuple):
 
     overview: Callable[[pd.DataFrame], Spec]
     detail: Callable[[Mapping[Hashable, Any], Hashable], Spec] | None = None
-    # HTML to go beside the overview, given the table and the row picked.
-    caption: Callable[[pd.DataFrame, int], str] = lambda table, row: ""
+    # HTML to go beside the overview, given the findings and the row picked.
+    caption: Callable[[Findings, int], str] = lambda findings, row: ""
     over_periods: bool = False
     most_features: int | None = None  # that the panel asks for
 
 
-def _closest_pairs(table: pd.DataFrame, _: int) -> str:
-    first, second = np.triu_indices(len(table), 1)
+def _closest_pairs(findings: Findings, _: int) -> str:
+    table, bits = findings.table, np.array(list(findings.details.values()))
+    a, b = np.triu_indices(len(table), 1)
+    first, second = np.where(bits[a] <= bits[b], [a, b], [b, a])  # the coarser says less
     strength = table.to_numpy()[first, second]
     names = [text.shorten(name, 28) for name in table.index]
     rows = [
@@ -39,8 +42,8 @@ def _closest_pairs(table: pd.DataFrame, _: int) -> str:
     return pages.part("table", text.Cells(["feature", "is repeated by", "redundancy"], rows, 2))
 
 
-def _reason(table: pd.DataFrame, row: int) -> str:
-    return pages.part("message", table["reason"].iloc[row], "reason")
+def _reason(findings: Findings, row: int) -> str:
+    return pages.part("message", findings.table["reason"].iloc[row], "reason")
 
 
 # By the name of the report's method.

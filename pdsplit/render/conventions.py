@@ -31,7 +31,7 @@ def conventions(result: Result) -> dict[str, str]:
         terms = {"event": f"{sample.target}.", **terms, **_TWO_CLASSES}
     if sample.design.weights is not None:
         terms["weight"] = f"Measures are weighted by {sample.design.weights}; rows are not."
-    if any(feature.default for feature in result.features):
+    if any(feature.fitted for feature in result.features):
         terms["fitted bins"] = (
             "Some bins were fitted to the target. Signal, q and the verdict are those of the "
             "default bins, because fitting flatters noise."

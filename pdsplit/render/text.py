@@ -17,8 +17,8 @@ from pdsplit.verdicts.rules import TIERS
 _SIGNAL = Score(
     info_gain,
     "signal",
-    "The share of the target's entropy that a feature explains, after taking away the gain that "
-    "it would get if the target were shuffled. Features are ranked by it.",
+    "The share of the target's entropy that a feature can be expected to explain on new rows: "
+    "its gain, less twice what a shuffled target would give. Features are ranked by it.",
 )
 SHOWN_ROWS = 30
 SHOWN_NOTES = 12
@@ -73,7 +73,11 @@ def headline(result: Result) -> str:
     if sample.target.binary:
         classes = f"{share(sizes[1] / sum(sizes))} events"
     weighted = "" if sample.design.weights is None else f" · weighted by {sample.design.weights}"
-    return f"{sample.target} · {plural(sample.rows, 'row')} · {classes}{weighted}"
+    parts = [str(sample.target), plural(sample.rows, "row"), classes + weighted]
+    if dependence := sample.dependence:
+        parts += [f"unit: {' and '.join(map(str, names))}" for names in dependence.units]
+        parts += [f"time: {dependence.time}"] * (dependence.time is not None)
+    return " · ".join(parts)
 
 
 def verdict_counts(result: Result) -> dict[str, int]:

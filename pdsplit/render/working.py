@@ -116,7 +116,7 @@ class _Working:
     def steps(self) -> list[Step]:
         two_classes = [self._lift(), self._woe(), self._iv()] if self.target.binary else []
         any_target = [self._entropy(), self._gain(), *self._ratio(), *self._gini()]
-        return [*any_target, *two_classes, self._signal()]
+        return [*any_target, *two_classes, self._beyond_chance()]
 
     @property
     def _rest(self) -> str:
@@ -219,18 +219,11 @@ class _Working:
         rule = "IV = Σ (share of events − share of non-events) × WoE"
         return Step("Information value", rule, lines)
 
-    def _signal(self) -> Step:
-        counts = self.counts
-        gain, by_chance = scores.info_gain(counts), chance.chance_gain(counts)
-        before = scores.entropy(counts.class_shares)
-        line = f"{{{_value(gain)} − {_value(by_chance)}/{_value(before)}}}"
-        line += (
-            f" = {_value(chance.signal(counts, by_chance))}"
-            if gain >= by_chance
-            else " is below 0, so 0"
-        )
-        rule = "{gain − the mean gain with the target shuffled/the entropy of all rows}"
-        return Step("Signal", rule, [("signal", line)])
+    def _beyond_chance(self) -> Step:
+        gain, by_chance = scores.info_gain(self.counts), chance.chance_gain(self.counts)
+        line = f"{_value(gain)} − {_value(by_chance)} = {_value(gain - by_chance)}"
+        rule = "the gain − the mean gain with the target shuffled"
+        return Step("Gain beyond chance", rule, [("net gain", line)])
 
 
 def _joined(terms: Sequence[str], sign: str, count: int) -> str:

@@ -18,16 +18,16 @@ if TYPE_CHECKING:
 class Analysis(pd.DataFrame):
     """A DataFrame with a `chart()` and `notes`. What is derived from it is a plain DataFrame."""
 
-    _metadata = ["notes", "_kind", "_details"]  # noqa: RUF012 - pandas' own convention
+    _metadata = ["notes", "_kind", "details"]  # noqa: RUF012 - pandas' own convention
     notes: list[str]
     _kind: str
-    _details: Mapping[Hashable, Any]
+    details: Mapping[Hashable, Any]
 
     @classmethod
     def of(cls, kind: str, findings: Findings) -> "Analysis":
         """Wrap a table. Its notes say what was left out, so they are also warned of."""
         analysis = cls(findings.table)
-        analysis.notes, analysis._kind, analysis._details = (
+        analysis.notes, analysis._kind, analysis.details = (
             list(findings.notes),
             kind,
             findings.details,
@@ -46,7 +46,7 @@ class Analysis(pd.DataFrame):
             raise ValueError("There is nothing to draw: the table is empty.")
         view = VIEWS[self._kind]
         return (
-            view.detail(self._details, *which or self.index[:1])
+            view.detail(self.details, *which or self.index[:1])
             if view.detail
             else view.overview(self)
         )

@@ -55,7 +55,7 @@ class Feature:
     def explain(self) -> Explanation:
         """The calculation of every measure on these bins."""
         found = self._found
-        return Explanation(self.name, found.require_bins(), self._target, bool(found.default))
+        return Explanation(self.name, found.require_bins(), self._target, found.fitted)
 
     def __repr__(self) -> str:
         if self._found.binned is None:

@@ -13,6 +13,7 @@ from pdsplit.binning.methods import DEFAULT_RECIPE, METHODS
 from pdsplit.binning.recipe import MONOTONE, Recipe
 from pdsplit.measures.scores import CRITERIA
 from pdsplit.sources import Source
+from pdsplit.sources.dependent import counted_with_dependence
 from pdsplit.sources.study import Study, open_study
 
 MOST_BINS = 1000
@@ -118,3 +119,10 @@ def counted_study(data: Any, target: Any, features: Any, options: Mapping[str, A
     """Read the target, then bin and count the features as the options say."""
     study = open_study(data, target, options)
     return study.counted(recipes(study.source, study.features(features), options))
+
+
+def judged_study(data: Any, target: Any, features: Any, options: Mapping[str, Any]) -> Study:
+    """The same, with what a verdict needs too: how the rows depend on each other."""
+    study = open_study(data, target, options)
+    chosen = recipes(study.source, study.features(features), options)
+    return counted_with_dependence(study, chosen, options["unit"], options["time"])

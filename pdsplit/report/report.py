@@ -72,6 +72,18 @@ class Report:
         return self.result.sample.rows
 
     @property
+    def unit(self) -> list[Hashable]:
+        """The columns that were taken to say whom a row is about."""
+        dependence = self.result.sample.dependence
+        return dependence.unit_columns if dependence else []
+
+    @property
+    def time(self) -> Hashable:
+        """The column that was taken to order a series, or None."""
+        dependence = self.result.sample.dependence
+        return dependence.time if dependence else None
+
+    @property
     def table(self) -> pd.DataFrame:
         """A row per feature, ranked."""
         return self.result.new_table()
@@ -122,7 +134,10 @@ class Report:
         chosen = selection.passing(self.result, iv, lift, suspects)
         if max_redundancy is None:
             return Selection(chosen[:top])
-        return without_repeats(self.redundancy(features=chosen), max_redundancy, top)
+        features = [self.result.by_name[name] for name in chosen]
+        return without_repeats(
+            redundancy(self._rows("max_redundancy="), features), max_redundancy, top
+        )
 
     def redundancy(self, *, features: Any = None) -> Analysis:
         """Features by features: 1 for a copy or a recoding, and 0 for independent columns.

@@ -4,12 +4,17 @@ from collections.abc import Hashable, Iterable
 from numbers import Real
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from pdsplit._utils.messages import listing, quoted, warn
 from pdsplit._utils.names import as_names
+from pdsplit.analyses.findings import Findings
 from pdsplit.results.result import FeatureResult, Result
 from pdsplit.verdicts.rules import UNFIT
+
+_FOLLOWS = 0.9  # redundancy
+_COARSER = 0.8  # of the finer feature's entropy
 
 
 class Selection(list[Any]):
@@ -20,15 +25,21 @@ class Selection(list[Any]):
         self.displaced: dict[Hashable, Hashable] = {}
 
 
-def without_repeats(table: pd.DataFrame, most: float, top: int | None) -> Selection:
-    """Walk down the ranking, and skip a feature that is too close to one already taken."""
+def without_repeats(redundancy: Findings, most: float, top: int | None) -> Selection:
+    """Walk down the ranking, and skip a feature that is too close to one already taken.
+
+    A feature is no repeat of a coarser one that merely follows from it.
+    """
+    table, bits = redundancy.table, np.array(list(redundancy.details.values()))
     names, strength, taken = table.index.tolist(), table.to_numpy(), list[int]()
     chosen = Selection()
     for place, name in enumerate(names):
         if len(taken) == top:
             break
-        if taken and strength[place, taken].max() > most:
-            chosen.displaced[name] = chosen[int(strength[place, taken].argmax())]
+        close = strength[place, taken]
+        close = close * ~((close > _FOLLOWS) & (bits[taken] < _COARSER * bits[place]))
+        if taken and close.max() > most:
+            chosen.displaced[name] = chosen[int(close.argmax())]
         else:
             taken.append(place)
             chosen.append(name)

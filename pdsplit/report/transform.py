@@ -1,6 +1,6 @@
 """Apply fitted bins to new rows."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,8 @@ from pdsplit.reading.spelling import MISSING
 from pdsplit.results.encoding import UNSEEN, Encoding
 from pdsplit.sources import FrameSource, as_pandas, is_arrow_like, like
 from pdsplit.sources.frame import per_column
+
+_MANY, _SEVERAL = 0.02, 5  # a share of the rows, and a number of them
 
 
 def transform(data: Any, encodings: Sequence[Encoding]) -> Any:
@@ -37,10 +39,12 @@ def transform(data: Any, encodings: Sequence[Encoding]) -> Any:
 def encode(source: FrameSource, encodings: Sequence[Encoding], quiet: bool = False) -> list[Values]:
     """Each encoding's column. Unless `quiet`, one warning counts the unseen values by feature."""
     columns = source.values(each.name for each in encodings)
-    unseen = dict.fromkeys(columns, 0)
+    unseen, novel = dict.fromkeys(columns, 0), dict.fromkeys(columns, 0)
 
     def encoded(encoding: Encoding) -> Values:
-        codes = assign_later(encoding.name, encoding.bins, columns[encoding.name])
+        codes, new_values = assign_later(encoding.name, encoding.bins, columns[encoding.name])
+        if len(new_values) >= max(_MANY * len(codes), _SEVERAL):
+            novel[encoding.name] = len(new_values)
         if len(codes) and encoding.unseen[: int(codes.max()) + 1].any():
             unseen[encoding.name] = int(np.count_nonzero(encoding.unseen.take(codes)))
         if encoding.labelled:
@@ -52,8 +56,21 @@ def encode(source: FrameSource, encodings: Sequence[Encoding], quiet: bool = Fal
         return output
 
     outputs = per_column(encoded, encodings, len(source.frame))
-    counted = [f"{rows:,} in {quoted(name)}" for name, rows in unseen.items() if rows]
-    if counted and not quiet:
-        fate = f'are "{UNSEEN}" or "{MISSING}"' if encodings[0].labelled else "get WoE 0"
-        warn(f"Values that fitting never saw {fate}: {', '.join(counted)}.")
+    fate = (
+        f'are "{UNSEEN}" or "{MISSING}"'
+        if any(each.labelled for each in encodings)
+        else "get WoE 0"
+    )
+    said = _counted(f"Values that fitting never saw {fate}", unseen)
+    said += _counted(
+        "Values that fitting never saw lie beyond or between its own, and go to the nearest range",
+        novel,
+    )
+    if said and not quiet:
+        warn(" ".join(said))
     return outputs
+
+
+def _counted(what: str, rows: Mapping[Hashable, int]) -> list[str]:
+    counts = [f"{count:,} in {quoted(name)}" for name, count in rows.items() if count]
+    return [f"{what}: {', '.join(counts)}."] if counts else []

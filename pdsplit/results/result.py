@@ -10,25 +10,40 @@ import pandas as pd
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pdsplit._utils.arrays import slices
+from pdsplit._utils.arrays import Floats, slices
 from pdsplit._utils.messages import listing, plural, quoted, unknown
 from pdsplit._utils.names import TEXT, index_of
 from pdsplit.binning.binned import Binned
 from pdsplit.counting.column import Column
 from pdsplit.counting.design import Sample, Target
 from pdsplit.measures.scores import SCORES
+from pdsplit.measures.trend import TRENDS
 from pdsplit.verdicts.evidence import Scores, weigh
 from pdsplit.verdicts.rules import TIERS, judge
 
 _LEADING = [name for name, score in SCORES.items() if score.meaning]
 _COLUMNS = (
-    *("verdict", "signal", *_LEADING, "p_value", "q_value", "kind", "bins", "missing", "reason"),
+    *(
+        "verdict",
+        "signal",
+        *_LEADING,
+        "p_value",
+        "q_value",
+        "kind",
+        "bins",
+        "missing",
+        "reason",
+        "trend",
+    ),
     *(name for name in SCORES if name not in _LEADING),
 )
 
 
+_TRENDS = pd.array(TRENDS, TEXT)
+
+
 class FeatureResult(Struct, frozen=True, gc=False):
-    """One feature. `binned` is None if it has no bins, and `default` unless those were fitted."""
+    """One feature. `binned` is None if it has no bins. Chance is judged on any `default`."""
 
     name: Hashable
     kind: str
@@ -37,6 +52,9 @@ class FeatureResult(Struct, frozen=True, gc=False):
     binned: Binned | None = None
     default: Binned | None = None
     notes: tuple[str, ...] = ()
+    fitted: bool = False
+    design_effect: float = 1.0  # of its link with the target, if rows depend on each other
+    own_effect: float = 1.0  # of its own distribution
 
     @property
     def private(self) -> bool:
@@ -67,13 +85,12 @@ class Result(Struct, frozen=True, dict=True):
     def of(cls, sample: Sample, columns: Sequence[Column]) -> "Result":
         """Score, judge and rank counted columns."""
         scores, evidence = weigh(columns, sample.target)
-        features = [
-            FeatureResult(
-                each.name, each.kind, verdict, reason, each.binned, each.default, each.notes
-            )
-            for each, (verdict, reason) in zip(columns, map(judge, evidence), strict=True)
-        ]
-        return cls(sample, features, scores, ranking_of(features, scores))
+        features = list(map(_feature_result, columns, map(judge, evidence)))
+        # Rounded, so that the last digits of a sum cannot reorder features that are equal.
+        keys = -scores["info_gain"].round(12), np.log(scores["p_value"] + 1e-300).round(7)
+        return cls(
+            sample, features, scores, ranking_of(features, *keys, -scores["signal"].round(12))
+        )
 
     @property
     def target(self) -> Target:
@@ -127,6 +144,8 @@ class Result(Struct, frozen=True, dict=True):
         data |= {
             key: words[at] for key, at in zip(texts, slices(len(words), len(order)), strict=True)
         }
+        if "trend" in data:
+            data["trend"] = _TRENDS.take(np.fmax(data["trend"], -1).astype(int), allow_fill=True)
         titles = tuple(key for key in _COLUMNS if key in data)
         names = index_of((feature.name for feature in ranked), "feature")
         table = pd.DataFrame(dict(enumerate(map(data.get, titles))), names, copy=False)
@@ -150,9 +169,21 @@ class Result(Struct, frozen=True, dict=True):
 _titles = cache(index_of)
 
 
-def ranking_of(features: Sequence[FeatureResult], scores: Scores) -> list[int]:
-    """The features' places, by tier of verdict, then signal, then gain."""
+def _feature_result(column: Column, judged: tuple[str, str]) -> FeatureResult:
+    return FeatureResult(
+        column.name,
+        column.kind,
+        *judged,
+        column.binned,
+        column.default,
+        column.notes,
+        column.fitted,
+        column.allowance.design_effect,
+        column.allowance.own_effect,
+    )
+
+
+def ranking_of(features: Sequence[FeatureResult], *keys: Floats) -> list[int]:
+    """The features' places: by tier of verdict, then by the last key, and so back to the first."""
     tiers = np.array([TIERS[feature.verdict] for feature in features], float)
-    # Rounded, so that the last digits of a sum cannot reorder features that are equal.
-    order = np.lexsort((-scores["info_gain"].round(12), -scores["signal"].round(12), tiers))
-    return order.tolist()  # type: ignore[no-any-return]
+    return np.lexsort((*keys, tiers)).tolist()  # type: ignore[no-any-return]

@@ -42,8 +42,13 @@ def result_of(report: dict[str, Any]) -> Result:
         binned, default = _binned(each["binned"]), _binned(each["blind"])
         verdict, reason = each["flaw"] or _judged(each, q, binned, sample.target)
         facts = each["name"], each["kind"], verdict, reason
-        features.append(FeatureResult(*facts, binned, default, tuple(each["notes"])))
-    return Result(sample, features, scores, ranking_of(features, scores))
+        features.append(FeatureResult(*facts, binned, default, tuple(each["notes"]), bool(default)))
+    return Result(
+        sample,
+        features,
+        scores,
+        ranking_of(features, -scores["info_gain"].round(12), -scores["signal"].round(12)),
+    )
 
 
 def _sample(report: dict[str, Any]) -> Sample:

@@ -47,6 +47,10 @@ class Source(ABC):
             raise self.no_column(given)
         return given
 
+    def index_columns(self) -> list[Hashable]:
+        """Make columns of whatever else may name units or time, and return their names."""
+        return []
+
     def no_column(self, name: object) -> ValueError:
         """The error for a column that is not there."""
         cause = misread.inside_a_name(name, self.dtypes)

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import accumulate, count
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from pdsplit._utils.messages import plural
@@ -107,7 +108,11 @@ def _with_rows(job: BatchJob, batch: Batch) -> Any:
 
 
 def _answer(design: Design, requests: list[Request], batch: Batch) -> list[Any]:
-    return answer(requests, batch, design.rows(batch))
+    # Requests for the same column go one after the other, while the batch still holds it.
+    place = {name: place for place, name in enumerate(batch)}
+    order = sorted(range(len(requests)), key=lambda at: place[requests[at].names[0]])
+    summaries = answer([requests[at] for at in order], batch, design.rows(batch))
+    return [summaries[at] for at in np.argsort(order).tolist()]
 
 
 def _draw(design: Design, share: float, seed: int, batch: Batch) -> tuple[pd.DataFrame]:

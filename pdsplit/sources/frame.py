@@ -82,6 +82,17 @@ class FrameSource(Source):
         self._extra[name], self.dtypes[name] = values_at(series.to_frame(), [0])[0], series.dtype
         return name
 
+    def index_columns(self) -> list[Hashable]:
+        """The levels of the index that have a name, or hold dates."""
+        index, names = self.frame.index, []
+        for level, name in enumerate(index.names):
+            values = index.get_level_values(level)
+            if name is None and values.dtype.kind != "M" and not isinstance(values, pd.PeriodIndex):
+                continue
+            if name not in self.dtypes:
+                names.append(self._attach(values, "index"))
+        return names
+
     def no_column(self, name: object) -> ValueError:
         """It may be in the index, or in the first rows."""
         if name is not None and name in set(self.frame.index.names):

@@ -26,7 +26,7 @@ _LONG_GROUP = 4  # batches; a longer row group is streamed, not read whole
 class ParquetSource(BatchedSource):
     """As in `pd.read_parquet`, Hive partition keys are categories."""
 
-    columns_at_once = 250  # reading fewer costs nothing more here
+    columns_at_once = 350  # reading fewer costs nothing more here
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         path = os.path.expanduser(path)

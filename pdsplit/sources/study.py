@@ -8,15 +8,29 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from pdsplit._utils.arrays import Codes
 from pdsplit._utils.messages import listing, plural, quoted
 from pdsplit._utils.names import as_names
+from pdsplit.binning.bins import Levels
 from pdsplit.binning.recipe import Recipe
+from pdsplit.counting import jobs
+from pdsplit.counting.allowance import allowances
 from pdsplit.counting.checks import check_tasks
 from pdsplit.counting.column import Column
 from pdsplit.counting.design import Design, Sample, Target
-from pdsplit.counting.passes import Task
+from pdsplit.counting.passes import Task, ask
 from pdsplit.counting.plans import feature_tasks, known_tasks
-from pdsplit.counting.target import MOST_TARGET_VALUES, choose_target, plan_target
+from pdsplit.counting.target import (
+    MOST_CLASSES,
+    MOST_TARGET_VALUES,
+    choose_target,
+    plan_target,
+    with_pooled_tails,
+)
+from pdsplit.reading.cells import holds_numbers
+from pdsplit.reading.identity import group_codes
+from pdsplit.reading.spelling import Spelling
+from pdsplit.reading.two_classes import plain_word
 from pdsplit.sources import source_of
 from pdsplit.sources.base import Source
 from pdsplit.sources.frame import FrameSource
@@ -54,26 +68,44 @@ class Study(Struct, frozen=True):
 
     def count(self, recipes: Mapping[Hashable, Recipe]) -> dict[Hashable, Column]:
         """Bin and count each column by its recipe."""
-        source, known = self.source, self.known
+        return self.count_beside(recipes, [])[0]
+
+    def count_beside(
+        self, recipes: Mapping[Hashable, Recipe], others: list[Task]
+    ) -> tuple[dict[Hashable, Column], list[Any]]:
+        """The same, and what other tasks find in the same passes."""
+        source, known, design = self.source, self.known, self.sample.design
+        if design.target and not (design.target.binary or design.target.bins.ranged):
+            recipes = _without_trends(recipes)
         if known:
             tasks = known_tasks(recipes, source.dtypes, known, source.stack_width)
         else:
             tasks = feature_tasks(recipes, source.dtypes, source.stack_width)
+        found = source.solve([*others, *tasks], design)
         columns: dict[Hashable, Any] = dict.fromkeys(recipes)
-        for column in chain(*source.solve(list(tasks), self.sample.design)):
-            columns[column.name] = (
-                replace(column, notes=known[column.name].notes)
-                if known and column.usable
-                else column
-            )
-        if not source.in_memory and self.sample.design.target:
+        for column in chain(*found[len(others) :]):
+            columns[column.name] = column.as_read(known[column.name]) if known else column
+        if not source.in_memory and design.target:
             self._check_same_rows(columns.values())
-        return columns
+        return columns, found[: len(others)]
 
     def counted(self, recipes: Mapping[Hashable, Recipe]) -> "Study":
         """The study with these columns counted too, or counted anew."""
-        columns = {**self.columns, **self.count(recipes)}
-        return replace(self, recipes={**self.recipes, **recipes}, columns=columns)
+        return self.with_columns(recipes, self.count(recipes))
+
+    def with_columns(
+        self, recipes: Mapping[Hashable, Recipe], columns: dict[Hashable, Column]
+    ) -> "Study":
+        """The study with some newly counted columns, each with its allowance for dependent rows."""
+        for name in self.columns.keys() & columns:
+            columns[name] = replace(columns[name], key=self.columns[name].key)
+        if self.sample.dependence:
+            usable = {name: each.tested.bins for name, each in columns.items() if each.usable}
+            found = allowances(self.source.total, self.sample, usable) if usable else {}
+            columns |= {name: replace(columns[name], allowance=own) for name, own in found.items()}
+        return replace(
+            self, recipes={**self.recipes, **recipes}, columns={**self.columns, **columns}
+        )
 
     def _check_same_rows(self, columns: Iterable[Column]) -> None:
         """A query that samples gives as many rows each time, but other ones."""
@@ -91,11 +123,24 @@ class Study(Struct, frozen=True):
     def drawn(self, features: Sequence[Hashable], rows: int, seed: int = 0) -> "Study":
         """A `part` of about so many rows at most, in memory, with `counts` spelled out."""
         design, share = self.sample.design, rows / self.sample.rows
-        source = FrameSource(self.source.draw([*design.columns, *features], design, share, seed))
+        units = self.sample.dependence.columns if self.sample.dependence else []
+        source = FrameSource(
+            self.source.draw([*design.columns, *units, *features], design, share, seed)
+        )
         design = replace(design, counts=None)
         drawn = design.rows(source.values(design.columns))
         sizes = np.bincount(drawn.classes, drawn.mass, drawn.class_count).astype(float).tolist()
-        return self.part(source, Sample(design, len(drawn.classes), sizes))
+        return self.part(
+            source, replace(self.sample, design=design, rows=len(drawn.classes), class_sizes=sizes)
+        )
+
+    def units(self) -> Codes | None:
+        """For a source in memory: each row's unit, of the largest kind, for folds to keep whole."""
+        dependence = self.sample.dependence
+        if not (dependence and dependence.units and isinstance(self.source, FrameSource)):
+            return None
+        identified = dependence.identify(self.source.values(dependence.columns))
+        return group_codes(identified[0 if dependence.crossed else len(dependence.units) - 1])
 
     def check_unchanged(self, names: Iterable[Hashable]) -> None:
         """Count some columns again, and refuse to go on if the source no longer agrees."""
@@ -107,6 +152,15 @@ class Study(Struct, frozen=True):
             raise ValueError(f"{CHANGED} {error}") from error
         if changed:
             raise ValueError(f"{CHANGED} The counts of {listing(changed)} differ.")
+
+
+def _without_trends(recipes: Mapping[Hashable, Recipe]) -> Mapping[Hashable, Recipe]:
+    """A target's few numbers may only be codes for classes, so no trend is imposed unasked."""
+    changed = {id(own): own for own in recipes.values() if own.monotone == "auto" and own.fitted}
+    changed = {key: replace(own, monotone=None) for key, own in changed.items()}
+    return (
+        {name: changed.get(id(own), own) for name, own in recipes.items()} if changed else recipes
+    )
 
 
 def open_source(data: Any, options: Mapping[str, Any]) -> tuple[Source, Design]:
@@ -140,6 +194,8 @@ def open_study(
     try:
         if target is None:
             _check_default(column, one_class)
+        if options.get("positive") is None:
+            column = with_pooled_tails(column)
         chosen, remarks = choose_target(column, source.dtypes[name], options.get("positive"))
     except ValueError as error:
         raise type(error)(" ".join([str(error), *about_table])) from None
@@ -188,3 +244,32 @@ def _check_default(column: Column, one_class: bool) -> None:
             f'Name the target, as in target="...". The last column, {quoted(name)}, is the '
             f"default only if it has 2 to {MOST_TARGET_VALUES} values."
         )
+
+
+def read_as_before(sample: Sample, source: Source) -> Target:
+    """The sample's target for later rows, whose labels may be spelled in other ways."""
+    target = sample.target
+    if not target.binary:
+        return target
+    design = replace(sample.design, target=None, lenient=True)
+    (found,) = source.solve([Task([target.name], ask([target.name], jobs.values))], design)
+    texts, labels = found.seen().texts[:MOST_CLASSES], target.bins.labels
+    codes = target.bins.assign(np.array(texts, object)).tolist()
+    class_of_word = {
+        plain_word(label): which
+        for label, which in zip(labels, target.class_of, strict=False)
+        if which >= 0
+    }
+    classes = [
+        class_of_word.get(plain_word(text)) if code > target.bins.missing else target.class_of[code]
+        for text, code in zip(texts, codes, strict=True)
+    ]
+    known = {text: which for text, which in zip(texts, classes, strict=True) if which is not None}
+    if len(known) == sum(code <= target.bins.missing for code in codes):
+        return target
+    bins = Levels(Spelling("exact"), list(known), {text: code for code, text in enumerate(known)})
+    return replace(
+        target,
+        bins=replace(bins, numbers=holds_numbers(source.dtypes[target.name])),
+        class_of=[*known.values(), -1, -1],
+    )

@@ -1,22 +1,25 @@
 """The clearest difference between two of a feature's bins, which most reasons give."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from msgspec import Struct
 
-from pdsplit._utils.arrays import ratio
+from pdsplit._utils.arrays import Codes, Floats, ratio
 from pdsplit._utils.messages import percent, quoted, told_by_digits
 from pdsplit.binning.bins import Bins
 from pdsplit.counting.design import Target
 from pdsplit.measures.counts import Counts
+from pdsplit.measures.significance import order_scores
 from pdsplit.measures.sums import Sums
 
 _STORY_ROWS = 20
+_MEAN, _SPREAD = -1, -2
 
 
 class Contrast(Struct, frozen=True, gc=False):
-    """Two bins' codes, and their shares of the class `which` or, if that is -1, their means."""
+    """Two bins' codes, and their shares of the class `which`, or else their means or spreads."""
 
     high: int
     low: int
@@ -26,11 +29,13 @@ class Contrast(Struct, frozen=True, gc=False):
 
     def sentence(self, bins: Bins, target: Target) -> str:
         """The difference in words, with no full stop."""
-        if self.which < 0:
+        if self.which == _MEAN:
             subject, (top, bottom) = "The mean", told_by_digits(self.top, self.bottom)
         else:
             subject, top, bottom = "The event rate", percent(self.top), percent(self.bottom)
-            if not target.binary:
+            if self.which == _SPREAD:
+                subject = "The target's spread differs: the share in its lowest or highest class"
+            elif not target.binary:
                 subject = f"The share of {quoted(target.classes[self.which])}"
         missing = bins.missing
         high = "when missing" if self.high == missing else bins.phrase(self.high)
@@ -38,19 +43,27 @@ class Contrast(Struct, frozen=True, gc=False):
         return f"{subject} is {top} {high} and {bottom} {low}"
 
 
-def contrasts(sums: Sums, counts: Counts) -> list[Contrast]:
-    """That of each table in a stack."""
+def contrasts(sums: Sums, counts: Counts, any_shape: bool = False) -> list[Contrast]:
+    """That of each table in a stack. With `any_shape`, means give way to what differs more."""
     tables, rows = np.arange(len(counts.cells)), counts.effective
     which = (
         np.ones(len(tables), int) if counts.binary else rows.residuals.max(axis=1).argmax(axis=1)
     )
     values, eligible = counts.rates[tables, :, which], rows.by_bin > 0
+    overall, by_means = counts.class_shares[tables, which], np.ones(len(tables), bool)
+    if any_shape:
+        of_means, of_spread, of_class = _strengths(rows, which)
+        by_means = np.maximum(of_spread, of_class) < 2 * of_means + 2 * rows.bins + 6
+        spread = ~by_means & (of_spread >= of_class)
+        values = np.where(spread[:, None], counts.rates[..., [0, -1]].sum(axis=-1), values)
+        overall = np.where(spread, counts.class_shares[:, [0, -1]].sum(axis=-1), overall)
+        which = np.where(spread, _SPREAD, which)
     # Shrunk toward the overall rate, so that a bin of a few rows does not tell the story.
-    merit = values - counts.class_shares[tables, which, None]
+    merit = values - overall[:, None]
     merit *= rows.by_bin / (rows.by_bin + _STORY_ROWS)
     if (totals := sums.target_sums) is not None:
-        has_means: Any = np.isfinite(totals).all(axis=1, keepdims=True)
-        means, which = ratio(totals, counts.by_bin), np.where(has_means[:, 0], -1, which)
+        has_means: Any = np.isfinite(totals).all(axis=1, keepdims=True) & by_means[:, None]
+        means, which = ratio(totals, counts.by_bin), np.where(has_means[:, 0], _MEAN, which)
         second_largest = np.sort(counts.by_bin)[:, -2:][:, :1]
         usual = counts.by_bin >= np.minimum(counts.total[:, None] / 100, second_largest)
         values, merit = np.where(has_means, means, [values, merit])
@@ -59,3 +72,16 @@ def contrasts(sums: Sums, counts: Counts) -> list[Contrast]:
     low = np.where(eligible, merit, np.inf).argmin(axis=1)
     fields = high, low, which, values[tables, high], values[tables, low]
     return list(map(Contrast, *(each.tolist() for each in fields)))
+
+
+def _strengths(rows: Counts, which: Codes) -> Iterator[Floats]:
+    """Chi-squared between the bins: of the mean, of the two outer classes, and of one class."""
+    shares, place = rows.class_shares, np.arange(rows.cells.shape[-1])
+    for scores in (
+        order_scores(shares)[0],
+        np.isin(place, place[[0, -1]]),
+        place == which[:, None],
+    ):
+        centred = scores - (shares * scores).sum(axis=-1, keepdims=True)
+        between = (rows.by_bin * (rows.rates * centred[:, None]).sum(axis=-1) ** 2).sum(axis=-1)
+        yield ratio(between, (shares * centred**2).sum(axis=-1))

@@ -9,15 +9,18 @@ from msgspec import Struct
 
 from pdsplit._utils.arrays import Floats, ratio
 from pdsplit.binning.binned import Binned
+from pdsplit.counting.allowance import Allowance
 from pdsplit.counting.column import Column
 from pdsplit.counting.design import Target
 from pdsplit.measures import chance
 from pdsplit.measures.counts import Counts
-from pdsplit.measures.scores import SCORES, info_gain, ks, symmetric_uncertainty
+from pdsplit.measures.scores import SCORES, info_gain, ks
+from pdsplit.measures.significance import combined, significance
 from pdsplit.measures.sums import Sums, stacked
+from pdsplit.measures.trend import trend
 from pdsplit.verdicts import leaks
 from pdsplit.verdicts.contrast import Contrast, contrasts
-from pdsplit.verdicts.size import big_enough
+from pdsplit.verdicts.size import big_enough, has_a_telling_bin
 
 # A name, and its value for each feature.
 Scores: TypeAlias = dict[str, Floats]
@@ -27,7 +30,7 @@ _LEAK_KS = 0.45  # no class lies half in levels of its own at a lower KS
 
 
 class Evidence(Struct, frozen=True, gc=False):
-    """What is known of one feature. All from `signal` on is about its default bins, if fitted."""
+    """What is known of one feature. All from `signal` on is about the bins that are tested."""
 
     column: Column
     target: Target
@@ -39,8 +42,9 @@ class Evidence(Struct, frozen=True, gc=False):
     tested_bins: float
     gain: float
     chance_gain: float
-    big: float
-    likeness: float  # to the target, from 0 to 1
+    looks_big: float  # whether its most likely shape of effect is big enough
+    big: float  # whether any is
+    explained: float  # the share of the target's entropy, counting a copy as all of it
     pure_share: float
 
 
@@ -50,7 +54,9 @@ def weigh(columns: Sequence[Column], target: Target) -> tuple[Scores, Iterator[E
         name: each.formula for name, each in SCORES.items() if target.binary or not each.needs_event
     }
     numbers = Evidence.__struct_fields__[3:]
-    found = {name: np.full(len(columns), np.nan) for name in (*formulas, *numbers, "p_value")}
+    found = {
+        name: np.full(len(columns), np.nan) for name in (*formulas, *numbers, "p_value", "trend")
+    }
     found["missing"][:] = [column.missing for column in columns]
     contrast_of: dict[int, Contrast] = {}
 
@@ -67,17 +73,23 @@ def weigh(columns: Sequence[Column], target: Target) -> tuple[Scores, Iterator[E
         scores = {name: formula(counts) for name, formula in formulas.items()}
         scores |= {"bins": counts.bins, "missing": counts.bin_shares[np.arange(len(last)), last]}
         if not all(map(default.__contains__, places)):
-            scores |= _beyond_chance(counts, binned, target)
+            scores |= _beyond_chance(
+                counts, binned, [columns[at].allowance for at in places], target
+            )
         fill(places, scores)
-        contrast_of.update(zip(places, contrasts(sums, counts), strict=True))
-    # Fitted bins flatter noise, so the evidence for those is that of the default bins.
+        contrast_of.update(zip(places, contrasts(sums, counts, target.ordered), strict=True))
+    # Fitted bins flatter noise, and few bins lose evidence, so the default ones are tested.
     for places, binned, sums in _stacks(default):
-        fill(places, _beyond_chance(sums.counts, binned, target))
+        fill(
+            places,
+            _beyond_chance(sums.counts, binned, [columns[at].allowance for at in places], target),
+        )
     found["q_value"] = chance.q_value(found["p_value"])
+    found["trend"][found["q_value"] >= chance.ALPHA] = np.nan
 
     facts = map(contrast_of.get, range(len(columns))), *(found[name].tolist() for name in numbers)
     found["chance_share"] = chance_share(found["gain"], found["chance_gain"])
-    kept = (*formulas, "signal", "p_value", "q_value", "bins", "missing", "chance_share")
+    kept = (*formulas, "signal", "trend", "p_value", "q_value", "bins", "missing", "chance_share")
     return {name: found[name] for name in kept}, map(Evidence, columns, repeat(target), *facts)
 
 
@@ -97,24 +109,46 @@ def _stacks(counted: dict[int, Binned]) -> Iterator[tuple[list[int], list[Binned
         start += len(places)
 
 
-def _beyond_chance(counts: Counts, binned: Sequence[Binned], target: Target) -> Scores:
+def _beyond_chance(
+    counts: Counts, binned: Sequence[Binned], allowances: Sequence[Allowance], target: Target
+) -> Scores:
     """How much of each table's gain is beyond chance, and whether that is plenty or too much."""
-    by_chance = chance.chance_gain(counts)
-    signal, p_value = chance.signal(counts, by_chance), chance.p_value(counts)
-    pure, likeness = np.zeros(len(signal)), symmetric_uncertainty(counts)
-    if two := leaks.main_classes(counts):
-        main = counts if counts.binary else Counts(counts.cells[..., two])
-        for place in np.flatnonzero((ks(main) > _LEAK_KS) & (p_value < chance.ALPHA)).tolist():
-            pure[place] = leaks.pure_share(binned[place].bins, binned[place].sums[:, two])
-    if target.numeric and not counts.binary:
-        likeness = np.where(leaks.ranges_of_the_target(counts, signal), 1.0, likeness)
+    ranked = np.array([each.bins.ranked for each in binned])
+    effect = np.array([each.design_effect for each in allowances])
+    found = significance(counts, ranked, target.ordered, effect)
+    p_value, signal = found.p_value, found.signal
+    if (effect > 1).any():
+        # The second test counts for as much as the first has lost.
+        second = np.array([each.p_of_changes for each in allowances])
+        weight = np.where(np.isnan(second), 0, (1 - 1 / effect) / 2)
+        both = combined(np.array([p_value, np.fmin(second, 1)]), np.array([1 - weight, weight]))
+        signal = np.where(second < np.minimum(p_value, chance.ALPHA), found.plain_signal, signal)
+        p_value = np.where(weight > 0, both, p_value)
+
+    trends, pure, big = (
+        np.full(len(effect), np.nan),
+        np.zeros(len(effect)),
+        big_enough(counts, found.most),
+    )
+    if len(real := np.flatnonzero(p_value < chance.ALPHA)):
+        own = Counts(counts.cells[real], None if counts.squares is None else counts.squares[real])
+        big[real] |= has_a_telling_bin(own, target.ordered)
+        if target.binary or target.ordered:
+            trends[real] = trend(own.effective, ranked[real])
+        if two := leaks.main_classes(own):
+            for place in real[ks(Counts(own.cells[..., two])) > _LEAK_KS].tolist():
+                pure[place] = leaks.pure_share(binned[place].bins, binned[place].sums[:, two])
     return {
         "signal": signal,
+        "trend": trends,
         "p_value": p_value,
         "tested_bins": counts.bins,
         "gain": info_gain(counts),
-        "chance_gain": by_chance,
-        "big": big_enough(counts, signal).astype(float),
-        "likeness": likeness,
+        "chance_gain": found.chance_gain,
+        "looks_big": big_enough(counts, found.size).astype(float),
+        "big": big.astype(float),
+        "explained": leaks.explained(
+            counts, found.chance_gain, target.ordered and target.bins.ranged
+        ),
         "pure_share": pure,
     }

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from pdsplit._utils.arrays import Floats, Mask, ratio
+from pdsplit._utils.arrays import Floats, ratio
 from pdsplit.binning.bins import Bins
 from pdsplit.measures.counts import Counts
+from pdsplit.measures.scores import entropy, info_gain
 from pdsplit.measures.sums import Sums
 from pdsplit.reading.spelling import NUMBER_BLANKS
 
@@ -21,15 +22,27 @@ def main_classes(counts: Counts) -> list[int]:
     return two if rest <= min(0.1, smaller) else []
 
 
-def ranges_of_the_target(counts: Counts, signal: Floats) -> Mask:
-    """Whether the bins are a numeric target cut at other edges, which gives a staircase.
+def explained(counts: Counts, by_chance: Floats, amounts: bool) -> Floats:
+    """The share of the target's entropy, beyond chance on both counts, that each table explains.
 
-    So do two or three honest groups that lie far apart, which is why it takes four.
+    Bins that are ranges of a target of `amounts`, cut at other edges, give a staircase and count as
+    all. So would two or three honest groups that lie far apart, which is why it takes four.
     """
+    room = entropy(counts.class_shares) - by_chance
+    share = np.where(room > 1e-9, ratio(info_gain(counts) - by_chance, room), 0)
+    if not amounts:
+        return share
     steps = counts.bins + counts.cells.shape[-1] - 1
     staircase = ((counts.cells > 0).sum(axis=(-2, -1)) <= steps) & (counts.bins >= 4)
-    proven: Mask = staircase & (signal > 0.25) & (counts.effective.total >= _PURE_ROWS * steps)
-    return proven
+    return np.where(
+        staircase & (share > 0.25) & (counts.effective.total >= _PURE_ROWS * steps), 1.0, share
+    )
+
+
+def in_runs(counts: Counts) -> bool:
+    """Whether most of the rows of the two largest classes lie in bins of their own."""
+    alone = (counts.within_class * (counts.rates > 1 - 1e-9)).sum(axis=0)
+    return bool(alone[counts.by_class.argsort()[-2:]].min() >= 0.5)
 
 
 def pure_share(bins: Bins, sums: Sums) -> float:

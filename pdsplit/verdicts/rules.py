@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from pdsplit._utils.messages import percent
 from pdsplit.measures.chance import ALPHA
+from pdsplit.verdicts import leaks
 from pdsplit.verdicts.evidence import Evidence
 
 Rule: TypeAlias = Callable[[Evidence], str | None]
@@ -27,8 +28,10 @@ TIERS = {
 UNFIT = ("identifier", "constant", "unusable")
 RULES: list[tuple[str, Rule]] = []
 
-_LEAK_SIGNAL = 0.9
-_COPY = 0.95  # symmetric uncertainty; with few rows per class, chance hides a copy from signal
+# The share of the target's entropy that only a leak explains. Several classes can lie far apart
+# by nature, as species do, and a number's quantiles are blurred by the least noise.
+_LEAK = {"two classes": 0.85, "classes": 0.9, "amounts": 0.75}
+_HEAVY_DOUBT = 1.5  # a design effect that the reason names
 _CHECK = "so check that it is known before the outcome."
 
 
@@ -58,6 +61,15 @@ def _is_a_key(feature: Evidence) -> str | None:
     return feature.column.key
 
 
+@_gives("identifier")
+def _only_numbers_the_rows(feature: Evidence) -> str | None:
+    """A rank counts up too, but goes with the target, and not in runs as a sorted file does."""
+    column = feature.column
+    if column.counter and (feature.q_value >= ALPHA or leaks.in_runs(column.tested.sums.counts)):
+        return "Whole numbers, nearly one per row: a row number or a key."
+    return None
+
+
 @_gives("constant")
 def _has_one_bin(feature: Evidence) -> str | None:
     if feature.tested_bins > 1:
@@ -68,7 +80,7 @@ def _has_one_bin(feature: Evidence) -> str | None:
 
 @_gives("noise")
 def _is_small_and_within_chance(feature: Evidence) -> str | None:
-    if feature.q_value < ALPHA or feature.big:
+    if feature.q_value < ALPHA or feature.looks_big:
         return None
     return (
         f"It gains {feature.gain:.2g} bits, where a shuffled target gives about "
@@ -80,31 +92,19 @@ def _is_small_and_within_chance(feature: Evidence) -> str | None:
 def _is_within_chance(feature: Evidence) -> str | None:
     if feature.q_value < ALPHA:
         return None
-    doubt = f"there are too few rows to rule out chance (q = {feature.q_value:.2g})"
-    return f"{_difference(feature)}, but {doubt}."
+    doubt, allowance = "there are too few rows to rule out chance", feature.column.allowance
+    if allowance.design_effect > _HEAVY_DOUBT:
+        doubt = allowance.doubt
+    return f"{_difference(feature)}, but {doubt} (q = {feature.q_value:.2g})."
 
 
 @_gives("suspect")
-def _explains_nearly_all(feature: Evidence) -> str | None:
-    if feature.signal < _LEAK_SIGNAL:
+def _gives_the_target_away(feature: Evidence) -> str | None:
+    target = feature.target
+    kind = "two classes" if target.binary else "amounts" if target.bins.ranged else "classes"
+    if (explained := max(feature.explained, feature.column.separation)) < _LEAK[kind]:
         return None
-    return f"It alone explains {percent(feature.signal)} of the target's entropy, {_CHECK}"
-
-
-@_gives("suspect")
-def _copies_the_target(feature: Evidence) -> str | None:
-    if feature.likeness < _COPY:
-        return None
-    what = "ranges of the target" if feature.target.numeric else "the target's classes"
-    return f"Its bins are {what} under other names, {_CHECK}"
-
-
-@_gives("suspect")
-def _separates_the_classes(feature: Evidence) -> str | None:
-    if feature.column.separation < _LEAK_SIGNAL:
-        return None
-    explained = percent(feature.column.separation)
-    return f"Cut into a range per class, it explains {explained} of the target's entropy, {_CHECK}"
+    return f"It alone explains {percent(explained)} of the target's entropy, {_CHECK}"
 
 
 @_gives("suspect")

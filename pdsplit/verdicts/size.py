@@ -1,14 +1,16 @@
 """Whether an effect is big enough to use."""
 
 import numpy as np
-from scipy.special import betainc
+from scipy.special import betainc, ndtri
 
-from pdsplit._utils.arrays import Floats, Mask
+from pdsplit._utils.arrays import Floats, Mask, ratio
 from pdsplit.measures.chance import ALPHA
 from pdsplit.measures.counts import Counts
 from pdsplit.measures.scores import IV_RULE, LIFT_RULE, LN2, entropy, scale_odds
+from pdsplit.measures.significance import order_scores
 
 SIGNAL_RULE = 0.01
+_MEAN_RULE = 0.25  # standard deviations: what the rule for lift asks of an event in a fifth of rows
 
 
 def gain_of_iv_rule(event_rate: Floats) -> Floats:
@@ -16,21 +18,32 @@ def gain_of_iv_rule(event_rate: Floats) -> Floats:
     return IV_RULE * event_rate * (1 - event_rate) / (2 * LN2)
 
 
-def big_enough(counts: Counts, signal: Floats) -> Mask:
-    """The textbook rules, with chance taken out, for a stack of tables."""
+def big_enough(counts: Counts, share: Floats) -> Mask:
+    """Whether so much of the target's entropy meets the textbook's rule for IV, or its like."""
     if not counts.binary:
-        return signal >= SIGNAL_RULE
-    net_gain = signal * entropy(counts.class_shares)
-    return (net_gain >= gain_of_iv_rule(counts.class_shares[:, 1])) | _proven_lift(counts)
+        return share >= SIGNAL_RULE
+    return share * entropy(counts.class_shares) >= gain_of_iv_rule(counts.class_shares[:, 1])
 
 
-def _proven_lift(counts: Counts) -> Mask:
-    """Whether some bin's lift beats the rule at the low end of its exact interval."""
-    least_rate = LIFT_RULE * counts.class_shares[:, 1]
-    table, where = np.nonzero(counts.rates[..., 1] > least_rate[:, None])
-    others, events = counts.effective.cells[table, where].T
-    odds_scale = counts.row_weight[table, 0] / counts.row_weight[table, 1]
-    by_chance = betainc(events, others + 1, scale_odds(least_rate[table], odds_scale))
-    proven = np.zeros(len(least_rate), dtype=bool)
-    proven[table[by_chance * counts.bins[table] < ALPHA / 2]] = True
-    return proven
+def has_a_telling_bin(counts: Counts, ordered_classes: bool) -> Mask:
+    """Whether some bin, however small, meets the rule for lift at the low end of its interval."""
+    rows = counts.effective
+    if ordered_classes:
+        scores, _ = order_scores(counts.class_shares)
+        gaps = abs((counts.rates * scores[:, None]).sum(axis=-1))
+        sure = (gaps - _MEAN_RULE) * np.sqrt(rows.by_bin) > -ndtri(ALPHA / counts.bins)[:, None]
+        return np.asarray(sure.any(axis=1))
+    events = [1] if counts.binary else range(counts.cells.shape[-1])
+    least_rate = LIFT_RULE * counts.class_shares[:, events]
+    table, where, place = np.nonzero(counts.rates[..., events] > least_rate[:, None])
+    which = np.array(events)[place]
+    own = rows.cells[table, where, which]
+    others = rows.by_bin[table, where] - own
+    weight_of_others = ratio(
+        counts.total[:, None] - counts.by_class, rows.total[:, None] - rows.by_class
+    )
+    least = scale_odds(
+        least_rate[table, place], ratio(weight_of_others, counts.row_weight)[table, which]
+    )
+    by_chance = betainc(own, others + 1, least) * counts.bins[table] * len(events)
+    return np.bincount(table[by_chance < ALPHA / 2], minlength=len(least_rate)) > 0

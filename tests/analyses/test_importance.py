@@ -31,3 +31,13 @@ def test_it_says_when_it_samples(monkeypatch):
     monkeypatch.setattr(importance, "MOST_ROWS", 300)
     with pytest.warns(UserWarning, match="seeded sample of about 300 of the 1,000 rows"):
         datasets.loans(1000).split.report().importance()
+
+
+@pytest.mark.filterwarnings("ignore:The model saw a seeded sample")
+def test_a_pair_that_matters_only_together_on_many_rows():
+    found = datasets.loans(300_000).split.report().importance()
+    assert (
+        found["importance"][["term", "rate_type"]].min()
+        > 0.01
+        > found.loc["postcode", "importance"]
+    )

@@ -71,3 +71,8 @@ def test_past_the_limit_it_says_what_was_left_out(monkeypatch, rng):
 
 def test_one_feature_has_no_pairs(rng):
     assert noise(rng, 100, 1, 0).split.report(np.arange(100) % 2).interactions().empty
+
+
+def test_a_pair_of_plain_levels_needs_no_allowance(read):
+    titanic = read("titanic").split.report("Survived", features=["Sex", "Pclass"], unit=None)
+    assert titanic.interactions()["p_value"].item() == pytest.approx(np.exp(-28.8 / 2), rel=0.9)

@@ -66,7 +66,7 @@ def test_passes_batches_and_counts_change_nothing(monkeypatch, rng):
     frame, repeats = mixed_frame(900), rng.integers(1, 3, 900)
     expected = (
         frame.loc[frame.index.repeat(repeats)]
-        .split.report(features=frame.columns.drop("key"))
+        .split.report(features=frame.columns.drop("key"), unit=None, time=None)
         .redundancy()
     )
     monkeypatch.setattr(redundancy, "_PASS_CELLS", 3000)
@@ -111,3 +111,23 @@ def test_a_near_id_does_not_displace_what_it_contains(read):
     assert "Pclass" in read("titanic").split.report(
         "Survived", features=["Ticket", "Pclass"]
     ).select(max_redundancy=0.7)
+
+
+@pytest.mark.parametrize("values", ["normal", "ratings"])
+@pytest.mark.parametrize("pattern", ["placeholder", "turns", "nested"])
+def test_no_pattern_of_gaps_is_redundancy(values, pattern, rng):
+    a, b = rng.normal(size=(2, 5000)) if values == "normal" else rng.integers(1, 5, (2, 5000))
+    u = rng.random(5000)
+    gap, first, second = {
+        "placeholder": (-9, u < 0.06, u < 0.06),
+        "turns": (np.nan, u < 0.45, u > 0.55),
+        "nested": (np.nan, u < 0.3, u < 0.6),
+    }[pattern]
+    assert redundancy_of(np.where(first, gap, a), np.where(second, gap, b)) < 0.15
+
+
+def test_the_finer_column_is_no_repeat(rng):
+    lines = rng.choice(["none", "one", "several"], 3000)
+    frame = pd.DataFrame({"phone": lines != "none", "lines": lines})
+    report = frame.split.report(rng.random(3000) < np.where(frame["phone"], 0.6, 0.2))
+    assert "lines" in report.select(max_redundancy=0.7)

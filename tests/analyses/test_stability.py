@@ -132,3 +132,38 @@ def test_a_saved_part_keeps_its_filter(tmp_path):
     part = frame.split.report().within("home", "Rent")
     part.to_json(tmp_path / "part.json")
     assert pdsplit.load(tmp_path / "part.json").stability(frame)["psi"].max() == 0
+
+
+@pytest.mark.parametrize("tiny", ["jan", "dec"])
+def test_a_tiny_period_hides_nothing(tiny, rng):
+    month = np.append(np.repeat(["aug", "feb", "may"], 1000), [tiny] * 6)
+    x = rng.normal(size=3006) + 0.6 * (month == "aug") + 3 * (month == tiny)
+    report = pd.DataFrame({"x": x, "month": month}).split.report(np.arange(3006) % 2)
+    assert report.stability(by="month").loc["x", "verdict"] == "shifted"
+    assert report["month"].table.index.drop(tiny).tolist() == ["feb", "may", "aug"]
+
+
+@pytest.mark.parametrize(("x", "new"), [([10, 20, 30], 99), (range(100), -999), (range(100), 9999)])
+def test_values_where_fitting_saw_none(x, new):
+    frame = pd.DataFrame({"x": np.resize(x, 3000), "y": np.arange(3000) % 7 == 0})
+    report, later = (
+        frame.split.report("y"),
+        frame.assign(x=frame["x"].mask(frame.index % 13 == 0, new)),
+    )
+    assert report.stability(later)["verdict"].item() == "shifted"
+    with pytest.warns(UserWarning, match='231 in "x"'):
+        report.transform(later)
+
+
+def test_what_is_odd_in_other_data_is_noted(rng):
+    frame = pd.DataFrame(
+        {"x": rng.normal(size=2000), "y": np.where(np.arange(2000) % 10, "No", "Yes")}
+    )
+    report = frame.split.report("y")
+    with pytest.warns(UserWarning, match="event rate is 20% in the other data, and was 10%"):
+        report.stability(frame.assign(y=np.where(np.arange(2000) % 5, "No", "Yes")))
+    for spelled in ({"No": 0, "Yes": 1}, {"No": "n", "Yes": "TRUE"}):
+        retyped = frame.assign(y=frame["y"].map(spelled))
+        pd.testing.assert_frame_equal(report.stability(retyped), report.stability(frame))
+    with pytest.warns(UserWarning, match='no "by": 500 rows'):
+        report.stability(by=np.resize([1, 2, 3, np.nan], 2000))

@@ -93,7 +93,7 @@ def test_a_numeric_target_has_monotone_means(rng):
     assert means.is_monotonic_increasing
     assert len(means) > 3
     with pytest.raises(ValueError, match="needs two classes or a numeric target"):
-        report_of(x, np.arange(2000) % 3, method="optimal", monotone="up")
+        report_of(x, np.resize(["a", "b", "c"], 2000), method="optimal", monotone="up")
 
 
 @pytest.mark.parametrize("kind", ["flag", "number", "level", "spike"])

@@ -7,7 +7,7 @@ from pytest import approx
 from scipy import stats
 from sklearn.metrics.cluster._expected_mutual_info_fast import expected_mutual_information
 
-from pdsplit.measures import chance
+from pdsplit.measures import chance, significance
 from pdsplit.measures.counts import Counts
 from tests.helpers import row_of
 
@@ -39,7 +39,7 @@ def test_the_gamma_curve_has_the_moments_of_every_shuffle():
     ]
     mean, variance = np.mean(statistics), np.var(statistics)
     expected = stats.gamma.sf(statistics[0], mean**2 / variance, scale=variance / mean)
-    assert chance._gamma_tail(Counts(table((0, 1, 2)))) == approx(expected)
+    assert significance._whole(Counts(table((0, 1, 2)))).tail(np.array(12.0)) == approx(expected)
 
 
 def test_a_rare_flag_against_a_rare_event_gets_the_exact_tail():

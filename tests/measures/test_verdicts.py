@@ -54,7 +54,7 @@ def test_a_rare_strong_flag_is_kept(rng):
 
 def test_honest_strong_features_are_not_suspect():
     verdicts = load_breast_cancer(as_frame=True).frame.split.report("target").table["verdict"]
-    assert set(verdicts) <= {"keep", "unproven", "noise"}
+    assert set(verdicts) <= {"keep", "weak", "unproven", "noise"}
 
 
 def test_the_traps_in_the_synthetic_loans():

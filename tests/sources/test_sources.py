@@ -113,8 +113,11 @@ def test_only_the_columns_needed_are_read_in_few_passes(folder, monkeypatch):
         return read(self, job, columns, meter)
 
     monkeypatch.setattr(parquet.ParquetSource, "_sum", spy)
-    pdsplit.report(folder, "flag", features=["gaps", "text"])
+    pdsplit.report(folder, "flag", features=["gaps", "text"], unit=None, time=None)
     assert passes == [["flag"], ["flag", "gaps", "text"], ["flag", "gaps"]]
+    passes.clear()
+    pdsplit.report(folder, "flag", features=["gaps", "text"])
+    assert len(passes) == 3  # the search for units and time takes no pass of its own
 
 
 def test_progress_names_the_pass_and_counts_batches(folder):

@@ -82,7 +82,7 @@ def _shown_bins(binned: Binned) -> tuple[list[str], list[list[int]]]:
     listed = np.setdiff1d(shown, rest)
     totals, cells = binned.sums.target_sums, binned.sums.cells
     # Text has no order of its own, so it goes by outcome. Categories keep theirs.
-    unordered = isinstance(bins, Levels) and bins.spelling.rule != "exact"
+    unordered = isinstance(bins, Levels) and bins.spelling.rule != "exact" and not bins.order
     if unordered and (cells.shape[1] == 2 or totals is not None):
         outcome = ratio(cells[:, 1] if totals is None else totals, cells.sum(axis=1))[listed]
         listed = listed[np.where(listed < bins.regular, -outcome, np.inf).argsort(kind="stable")]

@@ -55,7 +55,7 @@ def history_chart(histories: Mapping[Hashable, History], name: Hashable) -> Spec
         lines,
         _psi_bars(history, xs, step),
         captions((_LEFT, -12, f"{fit(name, 260)}: {what} by bin")),
-        captions((_LEFT, 194, f"PSI against {fit(periods[0], 200)}")),
+        captions((_LEFT, 194, f"PSI against {fit(history.reference, 200)}")),
         captions(*below, align="right" if slanted else "center", angle=320 * slanted),
         *key,
     ]

@@ -1,0 +1,91 @@
+"""Find the column that orders a series: a time along which the target resembles itself."""
+
+import math
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from pdsplit._utils.arrays import Codes, Floats
+from pdsplit.counting.glimpse import Glimpse
+from pdsplit.counting.keys import may_be_years, name_words
+from pdsplit.counting.units import Unit
+from pdsplit.reading.number_scale import NumberScale
+from pdsplit.reading.time_scales import DateScale
+
+_LEAST_TIMES = 12
+_BLOCKS = 100
+_SURE = 3.0  # standard errors
+_SMOOTH = 6  # the degree of a curve that is still a plain effect of the date
+_TIME_NAMES = {
+    "t",
+    "time",
+    "date",
+    "year",
+    "yr",
+    "quarter",
+    "month",
+    "week",
+    "day",
+    "period",
+    "step",
+}
+
+
+def find_time(glimpse: Glimpse, units: Sequence[Unit]) -> Hashable:
+    """The clearest such column, or None."""
+    evidence = {}
+    for name, times in glimpse.columns.items():
+        reader = glimpse.readers[name]
+        numbered = isinstance(reader, NumberScale) and (
+            may_be_years(times) or _named_like_time(name)
+        )
+        if not (numbered or isinstance(reader, DateScale)):
+            continue
+        dated = np.isfinite(times)
+        distinct, codes = np.unique(times[dated], return_inverse=True)
+        if len(distinct) < _LEAST_TIMES or any(
+            _one_per_unit(codes, each.codes[dated]) for each in units
+        ):
+            continue
+        one_series = len(distinct) >= 0.9 * len(codes) and _evenly_spaced(distinct, glimpse.share)
+        changes = np.count_nonzero(np.diff(glimpse.target[0, dated][codes.argsort()]))
+        # Along the row numbers of a sorted file, the target changes only a few times.
+        if not numbered or (one_series and changes >= _LEAST_TIMES):
+            evidence[name] = max(
+                _persistence(own[dated], codes, one_series) for own in glimpse.target
+            )
+    best = max(evidence, key=evidence.__getitem__, default=None)
+    return best if evidence and evidence[best] > _SURE else None
+
+
+def _named_like_time(name: Hashable) -> bool:
+    return not _TIME_NAMES.isdisjoint(name_words(name))
+
+
+def _one_per_unit(times: Codes, units: Codes) -> bool:
+    """Whether it is an attribute of the units, such as a date of birth."""
+    return len(np.unique(units * len(times) + times)) <= 1.01 * len(np.unique(units))
+
+
+def _evenly_spaced(times: Floats, share: float) -> bool:
+    """Whether most steps are the shortest one, as far as a share of the rows can show that."""
+    steps = np.diff(times)
+    shortest = np.quantile(steps, 0.02 * share)
+    return bool((steps < 1.15 * shortest).mean() > 0.6 * share)
+
+
+def _persistence(target: Floats, times: Codes, one_series: bool) -> float:
+    """A z-score for how far the target at one time resembles that just before.
+
+    Among dated events, a smooth drift is only the date's effect, and so is taken out first.
+    """
+    scores = [0.0]
+    for count in {int(times.max()) + 1, min(int(times.max()) + 1, _BLOCKS)}:
+        blocks = times * count // (times.max() + 1)
+        sizes = np.bincount(blocks)
+        means, place = np.bincount(blocks, target) / sizes, np.linspace(-1, 1, count)
+        curve = np.polynomial.Legendre.fit(place, means, 0 if one_series else _SMOOTH, w=sizes**0.5)
+        left = (means - curve(place)) * sizes**0.5
+        likeness = left[1:] @ left[:-1] / (left @ left + 1e-9)
+        scores.append(math.atanh(likeness) * math.sqrt(count))
+    return max(scores)

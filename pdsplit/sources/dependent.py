@@ -1,0 +1,95 @@
+"""Settle how a study's rows depend on each other, as `unit=` and `time=` say."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from pdsplit._utils.messages import quoted
+from pdsplit._utils.names import as_names
+from pdsplit.binning.recipe import Recipe
+from pdsplit.counting.design import Dependence, Sample
+from pdsplit.counting.glimpse import Glimpse, glimpse_of, glimpse_tasks
+from pdsplit.counting.series import find_time
+from pdsplit.counting.units import Unit, are_crossed, find_units, given_units
+from pdsplit.reading.cells import form_of
+from pdsplit.reading.spelling import Spelling
+from pdsplit.sources.study import Study
+
+_ALLOWED = "the verdicts allow for that."
+
+
+def counted_with_dependence(
+    study: Study, recipes: Mapping[Hashable, Recipe], unit: Any, time: Any
+) -> Study:
+    """Count the features, and look for units and time in the same passes."""
+    source, sample = study.source, study.sample
+    auto_unit, auto_time = (isinstance(each, str) and each == "auto" for each in (unit, time))
+    from_index = source.index_columns()
+    given = [] if auto_unit or unit is None else as_names(unit, source.dtypes)
+    unit_names = [_column(study, name, "unit") for name in given]
+    time = None if auto_time or time is None else _column(study, time, "time")
+    # Under `counts`, rows are combinations of values, which would all look like keys.
+    searching = (auto_unit or auto_time) and sample.design.counts is None
+    given = unit_names + [time] * (time is not None)
+    if not (searching or given):
+        return study.counted(recipes)
+
+    names = [
+        name for name in (*from_index, *source.dtypes) if name not in set(sample.design.reserved)
+    ]
+    names = [name for name in names if form_of(source.dtypes[name]) != "other"]
+    tasks = glimpse_tasks(sample, names if searching or unit_names else [], given)
+    columns, found = study.count_beside(recipes, tasks)
+    glimpse = glimpse_of(sample, found)
+    for name in given:
+        if name not in glimpse.columns:
+            raise ValueError(
+                f"{quoted(name)} cannot be the unit or the time: its cells cannot be compared."
+            )
+    if time is not None and isinstance(glimpse.readers[time], Spelling):
+        raise ValueError(f"time={quoted(time)} must hold dates or numbers. Convert it first.")
+
+    units = given_units(glimpse, unit_names) if unit_names else []
+    if searching and auto_unit:
+        units = find_units(glimpse)
+    if searching and auto_time:
+        time = find_time(glimpse, units)
+    units = [each for each in units if each.names != (time,)]
+    for unit in units:
+        if unit.subject and (name := unit.names[-1]) in columns:
+            seen = "It says whom a row is about, and the same ones come again: a key."
+            columns[name] = replace(columns[name], key=columns[name].key or seen)
+    if units or time is not None:
+        sample = _with_dependence(sample, glimpse, units, time)
+    return replace(study, sample=sample).with_columns(recipes, columns)
+
+
+def _column(study: Study, given: Any, role: str) -> Hashable:
+    name = study.source.column(given, role)
+    if name in set(study.sample.design.reserved):
+        raise ValueError(
+            f"{role}={quoted(name)} is the target or the weights. Name another column."
+        )
+    return name
+
+
+def _with_dependence(sample: Sample, glimpse: Glimpse, units: list[Unit], time: Hashable) -> Sample:
+    notes, count = [], 1.0
+    for unit in reversed(units):
+        sizes = np.bincount(unit.codes)
+        # The mean size of a row's unit, from the pairs that a share of the rows shows.
+        size = 1 + sizes @ (sizes - 1) / sizes.sum() / glimpse.share
+        count = len(sizes) if glimpse.share == 1 else sample.rows / size
+        whom = " and ".join(map(str, unit.names))
+        notes.append(f"Rows that share {whom} are not separate cases; {_ALLOWED} unit= changes it.")
+    if time is not None:
+        notes.append(f"Rows form a series by {time}; {_ALLOWED} time= changes it.")
+    dependence = Dependence(
+        tuple(unit.names for unit in units), time, are_crossed(units), float(count)
+    )
+    readers = tuple(glimpse.readers[name] for name in dependence.columns)
+    return replace(
+        sample, notes=(*sample.notes, *notes), dependence=replace(dependence, readers=readers)
+    )
