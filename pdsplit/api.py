@@ -28,6 +28,7 @@ def report(
     monotone: Monotone = "auto",
     min_share: float = 0.05,
     special: Sequence[Any] | Mapping[Any, Any] | None = None,
+    view: str | Mapping[Any, str] | None = None,
     weights: Any = None,
     counts: Any = None,
     unit: Any = "auto",
@@ -59,6 +60,9 @@ def report(
         least share of rows in a bin.
     special
         Values that each get their own bin: a list, or a dict by feature.
+    view
+        How to read a feature, as a dict by feature: `"ranges"`, `"levels"` as typed, `"cleaned"`
+        text, or a date's `"hour"`, `"weekday"` or `"month"`. By default the data chooses.
     weights
         A column of sampling weights.
     counts
@@ -75,7 +79,7 @@ def report(
     ['weather']
     """
     binning = {"bins": bins, "method": method, "criterion": criterion, "special": special}
-    shape = {"monotone": monotone, "min_share": min_share}
+    shape = {"monotone": monotone, "min_share": min_share, "view": view}
     rows = {"positive": positive, "weights": weights, "counts": counts}
     rows |= {"unit": unit, "time": time}
     return Report.of(judged_study(data, target, features, binning | shape | rows))

@@ -1,6 +1,6 @@
 """scikit-learn transformers that take raw frames. They need the `sklearn` extra."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Mapping
 from itertools import compress
 from typing import Any, Self
 
@@ -10,23 +10,34 @@ import pandas as pd
 from pdsplit._utils.arrays import Floats, Mask
 from pdsplit._utils.checks import require_extra
 from pdsplit._utils.messages import plural, warn
+from pdsplit.binning.binned import Binned, discreet
 from pdsplit.counting.column import Column
 from pdsplit.report.options import BinsOption, Monotone, judged_study
 from pdsplit.report.report import Report
 from pdsplit.report.selection import for_a_model
 from pdsplit.report.transform import encode
 from pdsplit.results.encoding import woe_encoding
-from pdsplit.results.result import FeatureResult
 from pdsplit.sources import FrameSource, as_pandas, is_arrow_like, source_of
 
 require_extra("sklearn", "sklearn", "pdsplit.sklearn")
 
+from sklearn import get_config  # noqa: E402
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin  # noqa: E402
 from sklearn.feature_selection import SelectorMixin  # noqa: E402
 from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, check_cv  # noqa: E402
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data  # noqa: E402
 
-_REPORT_OPTIONS = ("positive", "bins", "method", "monotone", "min_share", "special", "unit", "time")
+_REPORT_OPTIONS = (
+    "positive",
+    "bins",
+    "method",
+    "monotone",
+    "min_share",
+    "special",
+    "view",
+    "unit",
+    "time",
+)
 
 
 class _OnReport(BaseEstimator):  # type: ignore[misc]
@@ -67,12 +78,12 @@ class _OnReport(BaseEstimator):  # type: ignore[misc]
         options = {name: getattr(self, name) for name in _REPORT_OPTIONS if hasattr(self, name)}
         options["weights"] = None if sample_weight is None else np.asarray(sample_weight)
         report = Report.of(judged_study(frame, target, None, options))
-        self.report_ = Report(report.result.shareable())
         self._names = list(FrameSource(frame).dtypes)
         return report
 
-    def _keep(self, names: list[Hashable]) -> None:
+    def _keep(self, report: Report, names: list[Hashable]) -> None:
         kept = set(names)
+        self.report_ = Report(report.result.shareable(kept))
         self.support_ = np.array([name in kept for name in self._names])
 
     def __sklearn_tags__(self) -> Any:
@@ -105,6 +116,7 @@ class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
         min_share: float = 0.05,
         special: Any = None,
         positive: Any = None,
+        view: Any = None,
         unit: Any = "auto",
         time: Any = "auto",
         suspects: bool = False,
@@ -117,6 +129,7 @@ class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
         self.min_share = min_share
         self.special = special
         self.positive = positive
+        self.view = view
         self.unit = unit
         self.time = time
         self.suspects = suspects
@@ -131,14 +144,16 @@ class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
     def _fit(self, X: Any, y: Any, sample_weight: Any) -> Report:
         report = self._fit_report(X, y, sample_weight)
         self._kept = [each.name for each in for_a_model(report.result, None, self.suspects)]
-        self._keep(self._kept)
+        self._keep(report, self._kept)
         return report
 
     def transform(self, X: Any) -> Floats:
         """Each row's WoE under the bins fitted on all rows."""
         check_is_fitted(self)
         source = FrameSource(self._frame(X, reset=False))
-        return _woe(source, [self.report_.result.by_name[name] for name in self._kept])
+        return _woe(
+            source, {name: self.report_.result.by_name[name].require_bins() for name in self._kept}
+        )
 
     def fit_transform(self, X: Any, y: Any, sample_weight: Any = None) -> Floats:
         """Fit on all rows, and encode each fold by bins fitted on the others."""
@@ -155,7 +170,9 @@ class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
         woe = np.zeros((len(classes), len(self.get_feature_names_out())))
         for train, test in self._folds(classes, study.units()) if recipes else ():
             fold = study.part(source.subset(train, [*recipes, *design.columns]))
-            woe[test] = _woe(source.subset(test, recipes), fold.count(recipes).values(), quiet=True)
+            woe[test] = _woe(
+                source.subset(test, recipes), _fitted_bins(fold.count(recipes)), quiet=True
+            )
         return woe
 
     def _folds(self, classes: Any, units: Any) -> list[Any]:
@@ -186,18 +203,18 @@ class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
         return np.array([f"{name}_{each}" for name in names for each in target.classes], object)
 
 
+def _fitted_bins(columns: Mapping[Hashable, Column]) -> dict[Hashable, Binned]:
+    return {name: discreet(column.require_bins()) for name, column in columns.items()}
+
+
 def _by_group(cv: Any) -> bool:
     """Whether a splitter asks for groups."""
     routing = getattr(cv, "get_metadata_routing", None)
     return routing is not None and bool(routing().consumes("split", ["groups"]))
 
 
-def _woe(
-    source: FrameSource, columns: Iterable[Column | FeatureResult], quiet: bool = False
-) -> Floats:
-    outputs = encode(
-        source, [woe_encoding(each.name, each.require_bins()) for each in columns], quiet
-    )
+def _woe(source: FrameSource, features: Mapping[Hashable, Binned], quiet: bool = False) -> Floats:
+    outputs = encode(source, [woe_encoding(*each) for each in features.items()], quiet)
     return np.vstack([np.empty((0, len(source.frame))), *(each.T for each in outputs)]).T
 
 
@@ -225,6 +242,7 @@ class FeatureScreener(SelectorMixin, _OnReport):  # type: ignore[misc]
         bins: BinsOption = None,
         special: Any = None,
         positive: Any = None,
+        view: Any = None,
         unit: Any = "auto",
         time: Any = "auto",
     ) -> None:
@@ -237,6 +255,7 @@ class FeatureScreener(SelectorMixin, _OnReport):  # type: ignore[misc]
         self.bins = bins
         self.special = special
         self.positive = positive
+        self.view = view
         self.unit = unit
         self.time = time
 
@@ -245,7 +264,7 @@ class FeatureScreener(SelectorMixin, _OnReport):  # type: ignore[misc]
         report = self._fit_report(X, y, sample_weight)
         rules = ("iv", "lift", "top", "max_redundancy", "suspects")
         chosen = report.select(**{name: getattr(self, name) for name in rules})
-        self._keep(chosen)
+        self._keep(report, chosen)
         self.displaced_ = chosen.displaced
         return self
 
@@ -255,6 +274,11 @@ class FeatureScreener(SelectorMixin, _OnReport):  # type: ignore[misc]
         frame = self._frame(X, reset=False)
         if isinstance(X, pd.DataFrame):
             return X.iloc[:, self.support_]
+        wanted = getattr(self, "_sklearn_output_config", {}).get(
+            "transform", get_config()["transform_output"]
+        )
+        if wanted == "pandas":  # scikit-learn would convert by way of one array of objects
+            return frame.iloc[:, self.support_]
         if is_arrow_like(X):
             return X.select(list(compress(source_of(X).dtypes, self.support_)))
         return frame.iloc[:, self.support_].to_numpy(getattr(X, "dtype", None))

@@ -3,13 +3,15 @@
 import datetime as dt
 import warnings
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 import pdsplit
+from tests.render.engines import Sql, assert_sql_equals_transform
 
 DAYS = st.datetimes(dt.datetime(1700, 1, 1), dt.datetime(2250, 1, 1))
 SPANS = st.timedeltas(dt.timedelta(-90_000), dt.timedelta(90_000))
@@ -110,3 +112,24 @@ def test_extreme_numbers_in_a_long_column(extreme, method, rng):
     frame = pd.DataFrame({"x": x, "tiny": x * 1e-300, "y": x + rng.normal(size=len(x)) > 0})
     report = frame.split.report("y", method=method)
     assert report["x"].table["rows"].sum() == report["tiny"].table["rows"].sum() == len(x)
+
+
+STORABLE = ["float64", "float32", "int64", "int8", "Int64", "boolean", "string", "datetime64[ns]"]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@settings(max_examples=60, suppress_health_check=list(HealthCheck), derandomize=True)
+@given(st.data(), st.sampled_from(STORABLE), st.sampled_from(["quantile", "optimal"]))
+def test_transform_a_loaded_report_and_sql_agree(tmp_path_factory, data, dtype, method):
+    rng = np.random.default_rng(0)
+    cells = pd.Series(data.draw(st.lists(CELLS[dtype], min_size=2, max_size=30)), dtype=dtype)
+    frame = pd.DataFrame({"x": cells.array.take(rng.integers(0, len(cells), 120))})
+    report = frame.assign(y=rng.random(120) < 0.4).split.report("y", method=method)
+    assume(report.table.loc["x", "verdict"] not in ("identifier", "constant", "unusable"))
+    report.to_json(path := tmp_path_factory.getbasetemp() / "agree.json")
+    pd.testing.assert_frame_equal(
+        pdsplit.load(path).transform(frame, suspects=True), report.transform(frame, suspects=True)
+    )
+    assume(getattr(report.result.features[0].binned.bins, "written", None) != "styled")
+    with duckdb.connect() as connection:
+        assert_sql_equals_transform(Sql("duckdb", connection), report, frame)

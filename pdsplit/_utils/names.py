@@ -1,5 +1,6 @@
 """Columns and classes can have any hashable name. These helpers keep each as it is."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable
 from typing import Any
@@ -9,11 +10,16 @@ import pandas as pd
 TEXT: Any = pd.Index(["a"]).dtype  # what this pandas infers for text; naming it saves the time
 
 
+_SURROGATE = re.compile("[\ud800-\udfff]")  # which Arrow's text cannot hold
+
+
 def index_of(names: Iterable[Hashable], title: Hashable = None) -> pd.Index:
     """Names as an index that keeps each as it is: a tuple, None, or 1 beside 2.5."""
     names = list(names)
     types = set(map(type, names))
-    dtype = TEXT if types == {str} else None if len(types) == 1 else object
+    dtype = None if len(types) == 1 else object
+    if types == {str}:
+        dtype = object if _SURROGATE.search("".join(names)) else TEXT  # type: ignore[arg-type]
     index: pd.Index = pd.Index(names, dtype=dtype, name=title, tupleize_cols=False)
     return index
 

@@ -107,7 +107,7 @@ def count_by_period(
 def _count_batch(
     design: Design, features: Sequence[tuple[Hashable, Bins]], periods: Periods | None, batch: Batch
 ) -> list[Sums]:
-    rows = design.rows(batch)
+    rows = replace(design.rows(batch), amounts=None)
     count = 1
     period: Codes = np.zeros(len(rows.classes), np.int32)
     if periods:  # rows with no period go to an extra one, which is dropped

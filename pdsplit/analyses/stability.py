@@ -18,18 +18,19 @@ from pdsplit.analyses.axes import Axis, coarse_axes
 from pdsplit.analyses.drift import Case
 from pdsplit.analyses.findings import Findings
 from pdsplit.analyses.periods import Periods, count_by_period, find_periods
-from pdsplit.binning.bins import Bins, Ranges
+from pdsplit.binning.bins import Bins, Levels, Ranges
 from pdsplit.counting.allowance import allowances
 from pdsplit.counting.design import Design, Sample
 from pdsplit.counting.values import MOST_CELLS
 from pdsplit.measures import chance, scores
-from pdsplit.measures.sums import Sums
+from pdsplit.measures.sums import PRIVATE_ROWS, Sums
 from pdsplit.results.result import FeatureResult
 from pdsplit.sources import Source
 from pdsplit.sources.study import Study, read_as_before
 
 _LEVEL = 0.02  # for each of the three tests, so that together they err about one time in twenty
 _OTHER_RATE = 1.75  # times the odds
+_SIDES = ["the report's data", "the other data"]
 _VERDICTS = ("reversed", "faded", "shifted", "stable")
 
 # A feature's sums [period, bin, class], on the report's bins and on the default ones.
@@ -78,7 +79,7 @@ def stability_beside(sample: Sample, features: Sequence[FeatureResult], other: S
     """A row per feature, the least like the `other` data first."""
     notes: list[str] = []
     tables = _beside_the_report(sample, features, other, notes)
-    return _compared(features, tables, ["the report's data", "the other data"], True, notes)
+    return _compared(features, tables, _SIDES, True, notes)
 
 
 def _compared(
@@ -216,6 +217,11 @@ def _examine(
     The shift is that of all rows. The effect is judged where there are labels of two classes.
     """
     psi, reference, shifted = drift.shift(shown, labels, feature.own_effect)
+    if labels is _SIDES and (expected := _expected_rare(feature)) is not None:
+        fair = np.ones((2, shown.rows.shape[1], 1))
+        fair[0, :-1, 0] = expected
+        shifted = drift.shift(shown.map(lambda table: table * fair), labels, feature.own_effect)[2]
+        shifted = shifted._replace(reason=f"Its rows moved: PSI is {psi[1]:.2f} in {labels[1]}.")
     row, findings = {"psi": float(psi.max())}, [drift.NOTHING, drift.NOTHING, shifted]
     coarse = default.merged(axis.group_of, axis.size)
     judged = np.flatnonzero(np.count_nonzero(coarse.rows[..., :-1].sum(axis=1), axis=-1) > 1)
@@ -231,3 +237,19 @@ def _examine(
         coarse[judged, :, :-1], [labels[at] for at in judged], ordered, feature.design_effect
     )
     return row, findings, History(labels, reference, psi, axis, coarse[..., :-1])
+
+
+def _expected_rare(feature: FeatureResult) -> Floats | None:
+    """For levels with a `(rare)` bin: how many times its rows each bin should get in new data.
+
+    Levels were pooled for having been rare by luck too. By Good and Turing's estimate, the pool
+    gains as many rows as the levels held that only just stayed out of it.
+    """
+    binned = feature.require_bins()
+    if not (isinstance(binned.bins, Levels) and binned.bins.rare):
+        return None
+    sizes, by_level = binned.sums.sizes, feature.tested.sums.sizes[:-1]
+    gained, pool = by_level[by_level == PRIVATE_ROWS].sum(), binned.bins.unknown
+    expected = np.full(len(sizes), max(1 - ratio(gained, sizes[:-1].sum() - sizes[pool]), 0))
+    expected[[pool, -1]] = 1 + ratio(gained, sizes[pool]), 1
+    return expected

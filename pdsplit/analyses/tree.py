@@ -100,11 +100,8 @@ def _can_split(sizes: Floats, depth: int) -> bool:
 
 def _rare_levels_pooled(binned: Binned) -> Binned:
     """Among many levels, a branch for each rare one would only memorise its rows."""
-    bins, rare = binned.bins, binned.sums.sizes[: binned.bins.regular] < _BRANCH_ROWS
-    if bins.ordered or bins.regular <= _FEW_LEVELS or not rare.any():
-        return binned
-    groups = [*([code] for code in np.flatnonzero(~rare).tolist()), np.flatnonzero(rare).tolist()]
-    return binned.regrouped(groups, range(bins.regular, bins.missing))
+    rare = binned.sums.sizes[: binned.bins.regular] < _BRANCH_ROWS
+    return binned.pooled(rare) if len(rare) > _FEW_LEVELS else binned
 
 
 def _merit(counts: Counts, criterion: str) -> float:

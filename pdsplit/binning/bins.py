@@ -17,12 +17,14 @@ from pdsplit._utils.arrays import Codes, Floats, Values, code_type, padded
 from pdsplit._utils.messages import quoted
 from pdsplit._utils.names import told_apart
 from pdsplit.binning.assign import assign, in_precision
+from pdsplit.reading.calendar import Calendar
 from pdsplit.reading.cells import UnreadableError, distinct, form_of
 from pdsplit.reading.later import later_points
 from pdsplit.reading.points import Points, stack_of
 from pdsplit.reading.scales import Scale
 from pdsplit.reading.spelling import MISSING, Spelling
 
+RARE = "(rare)"
 USUAL_SPACES = " \t\n\r\xa0"
 _NAMED_MEMBERS = 4
 _NEW_WORDS = 10  # more than this, and no number among them, is another kind of column
@@ -46,11 +48,27 @@ class Levels(Struct, frozen=True, dict=True, tag="levels"):
     spaces: str = ""  # the outer spaces that were trimmed, other than the usual ones
     # Whether the bins follow each other: as grades do, or only round the calendar.
     order: Literal["ranked", "calendar"] | None = None
+    calendar: Calendar | None = None  # if they are a part of a date
+    rare: bool = False  # whether the level `RARE` stands for all that are not in `codes`
 
     ordered: ClassVar = False
     ranged: ClassVar = False
-    kind: ClassVar = "category"
     first_level: ClassVar = 0
+
+    @property
+    def kind(self) -> str:
+        """What the ranking calls such a column."""
+        return "date" if self.calendar else "category"
+
+    @property
+    def view(self) -> str:
+        """How the column is read."""
+        return self.calendar.part if self.calendar else "levels"
+
+    @property
+    def unknown(self) -> int:
+        """The code of a level that is not among `codes`."""
+        return self.codes[RARE] if self.rare else self.missing + 1
 
     @property
     def regular(self) -> int:
@@ -110,21 +128,40 @@ class Levels(Struct, frozen=True, dict=True, tag="levels"):
         for digit, word in (("0", "false"), ("1", "true")):
             if self.flags and word in codes:  # flags may come back as numbers
                 codes[digit] = codes[word]
+        for text, code in self.codes.items() if self.numbers else ():
+            if (
+                9 < len(text) < 24
+                and "." in text
+                and "e" not in text
+                and float(single := np.float32(text)) == float(text)
+            ):
+                codes.setdefault(str(single), code)  # a float32 that was named by all its digits
         return codes
 
     def codes_of(self, texts: list[str]) -> Codes:
         """Each text's code, and after those the code of a null."""
-        known, unseen = self._code_of_key, self.missing + 1
+        known, unseen = self._code_of_key, self.unknown
         codes = [known.get(key, unseen) for key in self.spelling.keys(texts)]
-        return np.array([*codes, self.missing], code_type(unseen + 1))
+        return np.array([*codes, self.missing], code_type(self.missing + 2))
 
     def assign(self, values: Values) -> Codes:
         """Each row's code."""
-        places, texts = distinct(values)
+        places, texts = self.distinct(values)
         return self.codes_of(texts).take(places)
+
+    def distinct(self, values: Values) -> tuple[Codes, list[str]]:
+        """The distinct texts that cells are read as, and each row's place among them, or -1."""
+        return self.calendar.distinct(values) if self.calendar else distinct(values)
 
     def assign_later(self, name: Hashable, values: Values) -> Later:
         """Each code of rows that were not fitted on, unless the column is now of another kind."""
+        if dates := self.calendar:
+            points = later_points(name, values, dates.scale, bool(dates.written), ())
+            if points.words and np.isnan(points.numbers).all() and not dates.written:
+                raise UnreadableError(
+                    f"holds {values.dtype} cells, and none is like the dates it had"
+                )
+            return Later(self.assign(points), np.zeros(0, int))
         codes = self.assign(values)
         was = "number" if self.numbers else "flag" if self.flags else "text"
         if form_of(values.dtype) not in (was, "category"):
@@ -178,6 +215,7 @@ class Ranges(Struct, frozen=True, gc=False, tag="ranges"):
     bounds: tuple[float, float] | None = None
 
     ordered: ClassVar = True
+    view: ClassVar = "ranges"
 
     @property
     def kind(self) -> str:

@@ -36,14 +36,8 @@ def quantile_edges(histograms: Histograms, bins: Codes, scale: Scale) -> Floats:
 
     first, best, last = gaps
     low, high = histograms.low, histograms.high
-    edges = scale.round(high[first], low[last + 1], midway(high[best], low[best + 1]))
+    edges = scale.round(high[first], low[last + 1], scale.midway(high[best], low[best + 1]))
     return spread_out(edges, np.diff(best.searchsorted(starts)))
-
-
-@np.errstate(invalid="ignore")
-def midway(low: Floats, high: Floats) -> Floats:
-    """The middle of each gap, without overflow."""
-    return low / 2 + high / 2
 
 
 def heavy_buckets(histograms: Histograms, bins: Codes) -> Codes:

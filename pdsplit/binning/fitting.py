@@ -1,14 +1,16 @@
 """Bins fitted to the target: count fine bins, then merge them where a method says so."""
 
+from typing import cast
+
 import numpy as np
 from msgspec.structs import replace
 
 from pdsplit._utils.arrays import Codes, Floats, Mask
 from pdsplit.binning import split
 from pdsplit.binning.assign import in_precision
-from pdsplit.binning.binned import Binned
-from pdsplit.binning.bins import Ranges
-from pdsplit.binning.edges import midway, single_values
+from pdsplit.binning.binned import FEW_LEVELS, Binned
+from pdsplit.binning.bins import Levels, Ranges
+from pdsplit.binning.edges import single_values
 from pdsplit.binning.histogram import Histogram, Histograms
 from pdsplit.binning.outliers import stand_out
 from pdsplit.binning.recipe import Recipe
@@ -17,8 +19,6 @@ from pdsplit.measures.counts import Counts
 from pdsplit.measures.sums import Sums
 from pdsplit.reading.points import Points
 from pdsplit.reading.scales import Scale
-
-_MANY_LEVELS = 20
 
 
 def fine_ranges(default: Ranges, histogram: Histogram, recipe: Recipe) -> tuple[Ranges, Floats]:
@@ -49,7 +49,7 @@ def _fine_edges(histogram: Histogram, bins: int, scale: Scale) -> Floats:
 
 
 def _between(low: Floats, high: Floats, scale: Scale) -> Floats:
-    return scale.round(low, high, midway(low, high)) if len(low) else low
+    return scale.round(low, high, scale.midway(low, high)) if len(low) else low
 
 
 def _singles(histogram: Histogram, edges: Floats, scale: Scale) -> dict[int, float]:
@@ -120,7 +120,7 @@ def _grouped(default: Binned, aside: Mask, recipe: Recipe) -> Binned:
         groups = [levels[group].tolist() for group in groups]
     else:
         pool_of = (
-            _pooled(sums, levels) if recipe.method.pools_rare_levels else np.arange(len(levels))
+            _pooled(default, levels) if recipe.method.pools_rare_levels else np.arange(len(levels))
         )
         pools = sums[levels].merged(pool_of, int(pool_of.max()) + 1)
         order = split.level_order(pools.cells)
@@ -131,8 +131,9 @@ def _grouped(default: Binned, aside: Mask, recipe: Recipe) -> Binned:
     return default.regrouped(groups, special)
 
 
-def _pooled(sums: Sums, levels: Codes) -> Codes:
+def _pooled(each_level: Binned, levels: Codes) -> Codes:
     """A pool for each level. Among many, those too rare to be placed by their rate share one."""
-    rows = sums.sizes
-    rare = (rows[levels] < np.clip(rows.sum() / 100, 10, 30)) & (len(levels) > _MANY_LEVELS)
+    bins, rows = cast(Levels, each_level.bins), each_level.sums.sizes
+    rare = rows[levels] < np.clip(rows.sum() / 100, 10, 30)
+    rare = (rare | (levels == bins.unknown)) & (bins.rare or len(levels) > FEW_LEVELS)
     return np.where(rare, np.count_nonzero(~rare), (~rare).cumsum() - 1)

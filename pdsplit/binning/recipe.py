@@ -12,8 +12,10 @@ from pdsplit._utils.messages import listing, quoted
 from pdsplit.binning.histogram import EXACT_VALUES, Histograms
 from pdsplit.measures.counts import Counts
 from pdsplit.measures.sums import Sums
+from pdsplit.reading.calendar import PARTS
 from pdsplit.reading.scales import Scale
 
+VIEWS = ("ranges", "levels", "cleaned", *PARTS)
 MONOTONE = ("auto", "up", "down", None)
 
 
@@ -51,6 +53,7 @@ class Recipe(Struct, frozen=True):
     criterion: str = "info_gain"
     monotone: str | None = "auto"
     min_share: float = 0.05
+    view: str | None = None  # one of `VIEWS`, or None to let the data choose
 
     @property
     def fitted(self) -> bool:
@@ -60,7 +63,12 @@ class Recipe(Struct, frozen=True):
     @property
     def by_level(self) -> bool:
         """Whether the column is to be grouped by value, even if it holds numbers."""
-        return bool(self.groups and self.named)
+        return bool(self.groups and self.named) or self.view not in (None, "ranges", "cleaned")
+
+    @property
+    def open_to_views(self) -> bool:
+        """Whether nothing that was asked for says how to read the column."""
+        return self.view is None and self.edges is None and self.groups is None
 
     def special_points(self, scale: Scale) -> set[float]:
         """The special values that lie on a scale. Others are words, or meant for other columns."""

@@ -26,6 +26,8 @@ class Column(Struct, frozen=True, gc=False):
     missing: float = math.nan  # the share of rows, if it could not be
     separation: float = 0.0  # the share of entropy that a range per class explains, if tried
     counter: bool = False  # whether its whole numbers count up, as row numbers and ranks do
+    other_view: bool = False  # whether it is read in another way than usual
+    views_tried: int = 1  # of which that was the best, if it was chosen
     allowance: Allowance = Allowance()
 
     @property
@@ -46,7 +48,11 @@ class Column(Struct, frozen=True, gc=False):
 
     def as_read(self, known: "Column") -> "Column":
         """Counted over some rows, with what reading found over all of them."""
-        return replace(self, notes=known.notes, counter=known.counter) if self.usable else self
+        return (
+            replace(self, notes=known.notes, counter=known.counter, other_view=known.other_view)
+            if self.usable
+            else self
+        )
 
     def noted(self, *notes: str) -> "Column":
         """The column, with more notes."""

@@ -11,6 +11,8 @@ from pdsplit._utils.messages import listing, quoted
 from pdsplit.binning.bins import USUAL_SPACES, Levels
 from pdsplit.counting.values import ValueCounts
 from pdsplit.measures.sums import Sums
+from pdsplit.reading.bands import band_order
+from pdsplit.reading.calendar import PARTS
 from pdsplit.reading.dates import calendar_places
 
 _DIGITS = re.compile("([0-9]{1,18})")
@@ -32,10 +34,17 @@ def group_levels(levels: ValueCounts, known: Levels) -> tuple[Levels, Sums]:
         known_names = zip(spelling.keys(labels), labels, strict=True)
         name_of |= {key: label for key, label in known_names if key in name_of}
     ordered = [key for key in name_of if key is not None]
-    order = known.order
-    if order != "ranked" and (places := calendar_places(ordered)):
+    order, words = known.order, []
+    if known.calendar:
+        ordered.sort(key=PARTS[known.calendar.part].index)
+    elif not exact and (bands := band_order(ordered)):
+        words = sorted(set(ordered).difference(bands))  # such as "unknown", outside the order
+        ordered, order = bands + words, "ranked"
+    elif order != "ranked" and (places := calendar_places(ordered)):
         ordered.sort(key=places.__getitem__)
         order = "calendar"
+    elif known.numbers and not exact:
+        ordered.sort(key=float)
     elif not exact:
         numbered = len(ordered) <= _NATURAL_ORDER and _DIGITS.search("".join(ordered))
         ordered.sort(key=_natural if numbered else None)
@@ -49,13 +58,15 @@ def group_levels(levels: ValueCounts, known: Levels) -> tuple[Levels, Sums]:
     ):  # the labels come first, and then the other spellings
         spellings |= sorted(zip(texts, codes, strict=False))
     spaces = "" if texts == levels.texts else _unusual_spaces(levels.texts)
-    bins = Levels(spelling, names, spellings, numbers=known.numbers, spaces=spaces, order=order)
+    bins = Levels(
+        spelling, names, spellings, len(words), known.numbers, spaces, order, known.calendar
+    )
     return bins, levels.sums.merged(np.array(codes), len(code_of))
 
 
 def spelling_notes(bins: Levels) -> Iterator[str]:
     """What was read as missing, and what as another spelling."""
-    if len(bins.codes) == len(bins.names):
+    if len(bins.codes) <= len(bins.names):
         return
     others = {text: code for text, code in bins.codes.items() if text != bins.labels[code]}
     if blanks := [text for text, code in others.items() if code == bins.missing]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from pdsplit._utils.arrays import Floats, Values
 from pdsplit.binning.assign import in_precision
@@ -12,14 +13,39 @@ from pdsplit.binning.histogram import Histogram, Histograms, histogram_of, histo
 from pdsplit.counting.rows import Rows
 from pdsplit.counting.values import ValueCounts, ValueSample, count_values
 from pdsplit.measures.sums import Sums
+from pdsplit.reading.calendar import PARTS, parts_of
 from pdsplit.reading.cells import distinct
+from pdsplit.reading.number_scale import NumberScale
 from pdsplit.reading.points import Points, points_of, stack_of
 from pdsplit.reading.scales import Scale
+from pdsplit.reading.time_scales import DateScale
 
 
 def values(columns: list[Values], rows: Rows) -> ValueCounts | ValueSample:
     """One column's distinct texts, with their sums."""
     return count_values(*distinct(rows.select(columns[0])), rows)
+
+
+def levels(uncut: Levels, columns: list[Values], rows: Rows) -> ValueCounts | ValueSample:
+    """The same for the texts that some bins read a column as, such as a date's weekday."""
+    return count_values(*uncut.distinct(rows.select(columns[0])), rows)
+
+
+def calendar_sums(scale: DateScale, columns: list[Values], rows: Rows) -> list[Sums]:
+    """One column's sums by each part of its dates."""
+    places = parts_of(points_of(rows.select(columns[0]), scale).numbers, scale, PARTS)
+    return [
+        rows.tabulate(own, len(names) + 1)
+        for own, names in zip(places, PARTS.values(), strict=True)
+    ]
+
+
+def integers_at(points: Sequence[float], columns: list[Values], rows: Rows) -> tuple[int, ...]:
+    """One column's integers that round to some points."""
+    values = rows.select(columns[0])
+    return tuple(
+        map(int, pd.unique(values[np.isin(points_of(values, NumberScale()).numbers, points)]))
+    )
 
 
 def words(scale: Scale, columns: list[Values], rows: Rows) -> ValueCounts | ValueSample:

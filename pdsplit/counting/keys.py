@@ -79,7 +79,7 @@ def plan_keys(survey: Survey) -> Plan[dict[int, tuple[str | None, bool]]]:
 def _plan_number_key(survey: Survey, place: int) -> Plan[tuple[str | None, bool]]:
     name, histogram = survey.names[place], survey.histograms[place]
     if not histogram.exact:
-        job = partial(jobs.windows, survey.own(place), [_middle_window(histogram)])
+        job = partial(jobs.windows, survey.own(place), [middle_window(histogram)])
         (histogram,) = yield from ask([name], job)
     rows = float(histogram.rows.sum())
     if not is_key(len(histogram), rows, name) or (histogram.low % 1).any():
@@ -92,7 +92,7 @@ def _plan_number_key(survey: Survey, place: int) -> Plan[tuple[str | None, bool]
     return None, _counts_up(histogram, rows)
 
 
-def _middle_window(histogram: Histogram) -> tuple[float, float]:
+def middle_window(histogram: Histogram) -> tuple[float, float]:
     """Bounds around the median that hold few enough rows to list their values, if any do."""
     below = histogram.rows.cumsum()
     first, last = below.searchsorted(below[-1] / 2 + np.array([-1, 1]) * EXACT_VALUES / 4)

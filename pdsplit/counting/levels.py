@@ -1,13 +1,14 @@
 """Bin a feature of levels, once they are counted."""
 
 from collections.abc import Hashable, Iterator
-from typing import Any
+from itertools import chain
+from typing import Any, cast
 
 from msgspec.structs import replace
 
 from pdsplit._utils.messages import listing, quoted, unknown
-from pdsplit.binning.binned import Binned
-from pdsplit.binning.bins import Levels
+from pdsplit.binning.binned import Binned, discreet, private_levels
+from pdsplit.binning.bins import RARE, Levels
 from pdsplit.binning.fitting import fit_levels
 from pdsplit.binning.methods import DEFAULT_RECIPE
 from pdsplit.binning.recipe import Recipe
@@ -46,11 +47,12 @@ def bin_new_levels(name: Hashable, text: Text, recipe: Recipe) -> Column:
 
     bins, sums = group_levels(values, text.uncut_levels)
     each_level = Binned(bins, sums)
-    if key := text_key(name, bins.names, sums.sizes[:-1].sum()):
+    named = cast(Levels, discreet(each_level).bins)
+    if not bins.calendar and (key := text_key(name, bins.names, sums.sizes[:-1].sum())):
         unfitted = replace(recipe, method=DEFAULT_RECIPE.method)
         return replace(bin_levels(name, each_level, unfitted, bins), key=key)
     return bin_levels(name, each_level, recipe, bins).noted(
-        *spelling_notes(bins), *_case_notes(bins)
+        *spelling_notes(named), *([] if recipe.view else _case_notes(named))
     )
 
 
@@ -61,15 +63,23 @@ def bin_levels(name: Hashable, each_level: Binned, recipe: Recipe, known: Levels
             f"{quoted(name)} holds levels, so its bins are groups of them, such as "
             f"[[{listing(known.names[:2])}], ...], and not edges."
         )
-    binned = each_level
+    bins, kind = each_level.bins, each_level.bins.kind
+    assert isinstance(bins, Levels)
+    if not (recipe.groups or recipe.special or recipe.fitted):
+        return Column(name, kind, each_level)
+    # A group is named by its levels, so private ones are pooled first, unless asked for by name.
+    private = private_levels(each_level)
+    asked = bins.codes_of(list(map(as_text, chain(recipe.special, *recipe.groups or ()))))
+    private[asked[asked < bins.regular]] = False
+    binned = each_level.pooled(private)
     if recipe.groups or recipe.special:
-        assert isinstance(each_level.bins, Levels)
-        binned = each_level.regrouped(*_given_groups(name, each_level.bins, recipe, known))
+        assert isinstance(binned.bins, Levels)
+        binned = binned.regrouped(*_given_groups(name, binned.bins, recipe, known))
     if not recipe.fitted:
-        return Column(name, "category", binned)
-    if recipe.groups:  # which may well be the fitted ones, edited
-        return Column(name, "category", binned, default=each_level, fitted=True)
-    return Column(name, "category", fit_levels(binned, recipe), default=binned, fitted=True)
+        return Column(name, kind, binned)
+    # Given groups may well be the fitted ones, edited.
+    fitted = binned if recipe.groups else fit_levels(binned, recipe)
+    return Column(name, kind, fitted, default=each_level, fitted=True)
 
 
 def _case_notes(bins: Levels) -> Iterator[str]:
@@ -88,15 +98,20 @@ def _given_groups(
     def codes_of(values: tuple[Any, ...]) -> list[int]:
         return bins.codes_of([as_text(value) for value in values]).tolist()[:-1]  # type: ignore[no-any-return]
 
-    special = sorted({code for code in codes_of(recipe.special) if code < bins.missing})
+    asked = set(codes_of(recipe.special)) - {bins.missing, bins.unknown}
+    grouped = set(codes_of(tuple(chain(*recipe.groups or ()))))
+    special = sorted(asked | (set(range(bins.regular, bins.missing)) - grouped))
     placed, groups = set(special), []
     for given in recipe.groups or ():
         group = []
         for level, code in zip(given, codes_of(given), strict=True):
             if code == bins.missing:
                 raise ValueError(f"Missing values keep their own bin: leave {quoted(level)} out.")
-            if recipe.named and known.codes_of([as_text(level)])[0] > known.missing:
+            unseen = level != RARE and known.codes_of([as_text(level)])[0] > known.missing
+            if recipe.named and unseen:
                 raise unknown(f"level of {quoted(name)} is", level, bins.names)
+            if unseen or (bins.rare and level != RARE and code == bins.unknown):
+                continue
             if code in placed:
                 raise ValueError(f"{quoted(level)} is in two bins of {quoted(name)}: keep one.")
             if code < bins.missing:

@@ -3,28 +3,34 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
 
 from pdsplit._utils.messages import listing
 from pdsplit.binning.binned import Binned
-from pdsplit.binning.bins import Bins, Levels, Ranges
+from pdsplit.binning.bins import Levels, Ranges
 from pdsplit.binning.recipe import Recipe
 from pdsplit.counting import jobs
 from pdsplit.counting.column import Column
+from pdsplit.counting.design import Target
 from pdsplit.counting.grouping import group_levels
-from pdsplit.counting.levels import bin_levels, bin_new_levels, past_the_limit
-from pdsplit.counting.passes import Found, Plan, Task, ask, in_stacks
+from pdsplit.counting.levels import bin_levels, bin_new_levels
+from pdsplit.counting.passes import Found, Plan, Task, ask, in_stacks, together
 from pdsplit.counting.ranges import plan_known_ranges, plan_ranges
-from pdsplit.counting.text import no_levels_yet, plan_text, unreadable, written_note
-from pdsplit.counting.values import ValueSample
+from pdsplit.counting.text import plan_text, unreadable, written_note
+from pdsplit.counting.views import better_view
+from pdsplit.measures.sums import Sums
 from pdsplit.reading.cells import UnreadableError
 from pdsplit.reading.scales import Scale, scale_of
 
 
 def feature_tasks(
-    recipes: Mapping[Hashable, Recipe], dtypes: Mapping[Hashable, Any], width: int
+    recipes: Mapping[Hashable, Recipe],
+    dtypes: Mapping[Hashable, Any],
+    target: Target | None,
+    width: int,
 ) -> Iterator[Task]:
     """Read, bin and count columns. Ordered ones of one scale and recipe go `width` at a time."""
     alike: dict[tuple[int, int], list[Hashable]] = defaultdict(list)
@@ -36,10 +42,12 @@ def feature_tasks(
         if not recipe.by_level and (scale := scale_of(dtypes[names[0]])):
             ordered[scale, id(recipe)] += names
         else:
-            yield from (Task([name], _plan_text_feature(name, dtypes, recipe)) for name in names)
+            yield from (
+                Task([name], _plan_text_feature(name, dtypes, recipe, target)) for name in names
+            )
     for (scale, _), every in ordered.items():
         for names in in_stacks([every], width):
-            plan = plan_ranges(names, Ranges(scale), recipes[names[0]], dtypes)
+            plan = _plan_stack(names, Ranges(scale), recipes[names[0]], dtypes, target)
             yield Task(names, _agreeing(names, plan))
 
 
@@ -50,21 +58,64 @@ def _agreeing(names: list[Hashable], plan: Plan[Found]) -> Plan[Found]:
         raise ValueError(f"The parts' schemas disagree: one of {listing(names)} {error}.") from None
 
 
-def _plan_text_feature(
-    name: Hashable, dtypes: Mapping[Hashable, Any], recipe: Recipe
+def _plan_stack(
+    names: list[Hashable],
+    uncut: Ranges,
+    recipe: Recipe,
+    dtypes: Mapping[Hashable, Any],
+    target: Target | None,
 ) -> Plan[list[Column]]:
+    found = yield from plan_ranges(
+        names, uncut, recipe, dtypes, recipe.open_to_views and bool(target)
+    )
+    plans = (_plan_best_view(*each, dtypes, recipe, target) for each in found if each[1])
+    return [column for column, others in found if not others] + (yield from together(plans))
+
+
+def _plan_best_view(
+    usual: Column,
+    others: Mapping[str, Sums],
+    dtypes: Mapping[Hashable, Any],
+    recipe: Recipe,
+    target: Target | None,
+) -> Plan[Column]:
+    if not usual.usable or not (view := better_view(usual.tested, others, target)):
+        return usual
+    (column,) = yield from _plan_text_feature(
+        usual.name, dtypes, replace(recipe, view=view), target
+    )
+    if not column.usable:
+        return usual
+    how = "as levels" if view == "levels" else f"by {view}"
+    note = f"is read {how}, which says clearly more than the usual way; view= changes that"
+    return replace(column, views_tried=len(others) + 1).noted(note)
+
+
+def _plan_text_feature(
+    name: Hashable, dtypes: Mapping[Hashable, Any], recipe: Recipe, target: Target | None
+) -> Plan[list[Column]]:
+    """A column of text, or one that is to be read as levels whatever it holds."""
     try:
         text = yield from plan_text(name, dtypes[name], recipe)
     except UnreadableError as error:
         return [unreadable(name, error)]
-    if not (uncut := text.uncut_ranges):
-        return [bin_new_levels(name, text, recipe).noted(*text.remarks)]
-    (column,) = yield from text.answering(name, plan_ranges([name], uncut, recipe, dtypes))
-    note = written_note(uncut, column.require_bins().sums.sizes[-1])
-    if (words := uncut.words.names) and not column.key:
-        has = "has its" if len(words) == 1 else "each have their"
-        note += f"; {listing(words, 4)} {has} own bin"
-    return [replace(column, notes=(note, *column.notes, *text.remarks))]
+    views = recipe.open_to_views and bool(target)
+    others: Mapping[str, Sums] = {}
+    if uncut := text.uncut_ranges:
+        plan = plan_ranges([name], uncut, recipe, dtypes, views)
+        ((column, others),) = yield from text.answering(name, plan)
+        note = written_note(uncut, column.require_bins().sums.sizes[-1])
+        if (words := uncut.words.names) and not column.key:
+            has = "has its" if len(words) == 1 else "each have their"
+            note += f"; {listing(words, 4)} {has} own bin"
+        column = replace(column, notes=(note, *column.notes, *text.remarks))
+    else:
+        column = bin_new_levels(name, text, recipe).noted(*text.remarks)
+        column = replace(column, other_view=recipe.view not in (None, "cleaned"))
+    if views and column.usable and (typed := text.as_typed(column.tested.bins)):
+        others = {**others, "levels": typed}
+    best = yield from _plan_best_view(column, others, dtypes, recipe, target)
+    return [best if best is column else best.noted(*text.remarks)]
 
 
 def known_tasks(
@@ -78,12 +129,18 @@ def known_tasks(
     for name, recipe in recipes.items():
         column = known[name]
         bins = column.tested.bins if column.usable else None
-        if isinstance(bins, Ranges) and not recipe.by_level:
+        if bins and (
+            recipe.view not in (None, bins.view)
+            or (bins.ordered and recipe.by_level)
+            or (column.other_view and recipe.edges)
+        ):
+            yield from feature_tasks(
+                {name: recipe}, dtypes, None, 1
+            )  # another reading was asked for
+        elif isinstance(bins, Ranges):
             uncut[name] = replace(bins, edges=(), singles={})
-        elif bins and not recipe.by_level and (scale := scale_of(dtypes[name])):
-            uncut[name] = Ranges(scale)
         else:
-            yield Task([name], _plan_known_levels(column, bins, dtypes[name], recipe))
+            yield Task([name], _plan_known_levels(column, bins, recipe))
     alike = defaultdict(list)
     for name, own in uncut.items():
         alike[own.scale, own.specials, id(own.words), id(recipes[name])].append(name)
@@ -91,14 +148,8 @@ def known_tasks(
         yield Task(names, plan_known_ranges(names, uncut[names[0]], recipes[names[0]]))
 
 
-def _plan_known_levels(
-    known: Column, bins: Bins | None, dtype: Any, recipe: Recipe
-) -> Plan[list[Column]]:
+def _plan_known_levels(known: Column, bins: Levels | None, recipe: Recipe) -> Plan[list[Column]]:
     if bins is None:
         return [replace(known, binned=None, default=None, notes=(), missing=math.nan)]
-    values = (yield from ask([known.name], jobs.values)).seen()
-    if isinstance(values, ValueSample):
-        return [past_the_limit(known.name, values)]
-    before = bins if isinstance(bins, Levels) else no_levels_yet(values, dtype, recipe)
-    now, sums = group_levels(values, before)
-    return [bin_levels(known.name, Binned(now, sums), recipe, before if before.names else now)]
+    values = (yield from ask([known.name], partial(jobs.levels, bins))).seen()
+    return [bin_levels(known.name, Binned(*group_levels(values, bins)), recipe, bins)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import chain, repeat
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from msgspec.structs import replace
@@ -24,25 +24,40 @@ from pdsplit.counting.survey import (
     Survey,
     plan_closer_look,
     plan_count,
+    plan_exact_placeholders,
     plan_refined,
     plan_survey,
     plan_surveys,
 )
-from pdsplit.measures.sums import stacked
+from pdsplit.counting.views import plan_other_tables
+from pdsplit.measures.sums import Sums, stacked
 
+_NO_VIEWS: Mapping[str, Sums] = {}
 _SPIKE_BINS = 100  # fitted methods resolve any value that holds half such a bin
 
 
 def plan_ranges(
-    names: Sequence[Hashable], uncut: Ranges, recipe: Recipe, dtypes: Mapping[Hashable, Any]
-) -> Plan[list[Column]]:
-    """Columns that are read for the first time, and so may have placeholders or be keys."""
+    names: Sequence[Hashable],
+    uncut: Ranges,
+    recipe: Recipe,
+    dtypes: Mapping[Hashable, Any],
+    views: bool,
+) -> Plan[list[tuple[Column, Mapping[str, Sums]]]]:
+    """Columns that are read for the first time, and so may have placeholders or be keys.
 
-    def plan(survey: Survey) -> Plan[list[Column]]:
-        survey, columns = yield from _plan_columns(survey, recipe, placeholder_buckets)
-        for place, (key, counter) in (yield from plan_keys(survey)).items():
+    With `views`, each comes with the tables of any other ways to read it.
+    """
+
+    def plan(survey: Survey) -> Plan[list[tuple[Column, Mapping[str, Sums]]]]:
+        survey, columns, default = yield from _plan_columns(
+            survey, recipe, placeholder_buckets, dtypes
+        )
+        looks = [plan_keys(survey), *([plan_other_tables(survey, default)] if views else [])]
+        keys, *others = yield from together(cast(list[Plan[dict[int, Any]]], looks))
+        for place, (key, counter) in keys.items():
             columns[place] = replace(columns[place], key=key, counter=counter)
-        return columns
+        tables = others[0] if others else {}
+        return [(column, tables.get(place, _NO_VIEWS)) for place, column in enumerate(columns)]
 
     surveys = yield from plan_surveys(names, uncut, recipe, dtypes)
     return list(chain(*(yield from together(map(plan, surveys)))))
@@ -53,19 +68,20 @@ def plan_known_ranges(
 ) -> Plan[list[Column]]:
     """Columns that were read over more rows. `uncut` has what was found then."""
     survey = yield from plan_survey(names, uncut, recipe)
-    _, columns = yield from _plan_columns(survey, recipe, None)
+    _, columns, _ = yield from _plan_columns(survey, recipe, None, {})
     return columns
 
 
 def _plan_columns(
-    survey: Survey, recipe: Recipe, find: Finder | None
-) -> Plan[tuple[Survey, list[Column]]]:
+    survey: Survey, recipe: Recipe, find: Finder | None, dtypes: Mapping[Hashable, Any]
+) -> Plan[tuple[Survey, list[Column], Counted]]:
     """Look closer where the survey is too coarse, then cut and count."""
     names, scale = survey.names, survey.uncut.scale
     given = recipe.edge_points(names[0], scale)
     usual, ten = shown_bins(survey.histograms), np.full(len(names), DEFAULT_BINS)
     wanted = usual if recipe.fitted or not recipe.bins else np.full(len(names), recipe.bins)
     survey = yield from plan_refined(survey, np.maximum(wanted, ten), find)
+    survey = yield from plan_exact_placeholders(survey, dtypes)
     default_ranges = survey.cut(quantile_edges(survey.histograms, ten, scale))
 
     if given is None and recipe.fitted:
@@ -107,7 +123,7 @@ def _plan_columns(
         columns = list(map(_with_note_on_outliers, columns, default_ranges))
     for place, share in (yield from plan_separation(survey, default)).items():
         columns[place] = replace(columns[place], separation=share)
-    return survey, columns
+    return survey, columns, default
 
 
 def _asked(survey: Survey, recipe: Recipe, wanted: Codes) -> list[Ranges]:

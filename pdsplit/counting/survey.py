@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -141,6 +141,20 @@ def plan_closer_look(
         bounds = [(histogram.low.item(at), histogram.high.item(at)) for at in buckets]
         parts = yield from ask([name], partial(jobs.windows, uncut, bounds))
         histogram = histogram.refined(buckets, parts)
+
+
+def plan_exact_placeholders(survey: Survey, dtypes: Mapping[Hashable, Any]) -> Plan[Survey]:
+    """The survey, whose scale knows the digits of any placeholder that a float would round."""
+    huge = {
+        survey.names[place]: points
+        for place, points in survey.placeholders.items()
+        if max(map(abs, points)) >= EXACT_INTEGERS and dtypes[survey.names[place]].kind in "iu"
+    }
+    found = yield from together(ask([name], partial(jobs.integers_at, huge[name])) for name in huge)
+    if not found:
+        return survey
+    scale = replace(survey.uncut.scale, exact=tuple(sorted(set(chain(*found)))))
+    return replace(survey, uncut=replace(survey.uncut, scale=scale))
 
 
 class Counted(NamedTuple):

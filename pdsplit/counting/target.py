@@ -21,7 +21,7 @@ from pdsplit.counting.passes import Plan
 from pdsplit.counting.survey import plan_count, plan_refined, plan_surveys
 from pdsplit.counting.text import plan_text, unreadable, written_note
 from pdsplit.counting.values import ValueSample
-from pdsplit.reading.cells import UnreadableError, category_names, form_of, holds_numbers
+from pdsplit.reading.cells import UnreadableError, category_names, cells_of, form_of, holds_numbers
 from pdsplit.reading.event import find_class, likely_event
 from pdsplit.reading.number_scale import NumberScale
 from pdsplit.reading.scales import scale_of
@@ -169,7 +169,7 @@ def _class_values(bins: Bins, codes: list[int], dtype: Any) -> list[Any]:
     names = [bins.names[code] for code in codes]
     values: dict[str, Any] = {"False": False, "True": True}
     if isinstance(dtype, pd.CategoricalDtype):
-        categories = dtype.categories.tolist()
+        categories = cells_of(dtype.categories)
         values = dict(zip(category_names(categories), categories, strict=True))
     elif holds_numbers(dtype):
         values = {name: NumberScale().value(float(name)) for name in names}

@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import asdict, astuple
+from msgspec.structs import asdict, astuple, replace
 
-from pdsplit._utils.arrays import Codes, Floats, places_in_runs
+from pdsplit._utils.arrays import Codes, Floats, places_in_runs, ratio
 from pdsplit.measures.counts import Counts
+
+PRIVATE_ROWS = 5  # under which a level is not named, nor a mean given
 
 
 class Sums(Struct, frozen=True, gc=False):
@@ -62,6 +64,21 @@ class Sums(Struct, frozen=True, gc=False):
     def target_sums(self) -> Floats | None:
         """A numeric target's weighted sum by bin."""
         return None if self.amounts is None else self.amounts.sum(axis=-1)
+
+    @property
+    def means(self) -> Floats | None:
+        """A numeric target's mean by bin. Over a few rows it would give them away, so it is NaN."""
+        if (totals := self.target_sums) is None:
+            return None
+        return np.where(self.sizes < PRIVATE_ROWS, np.nan, ratio(totals, self.cells.sum(axis=-1)))
+
+    def discreet(self) -> "Sums":
+        """With only what `means` needs of a numeric target: each bin's sum, in its first cell."""
+        if (totals := self.target_sums) is None:
+            return self
+        amounts = np.zeros_like(self.rows)
+        amounts[..., 0] = np.where((self.sizes > 0) & (self.sizes < PRIVATE_ROWS), np.nan, totals)
+        return replace(self, amounts=amounts)
 
     def merged(self, new_code: Codes, bins: int) -> "Sums":
         """Each bin added into the new bin that `new_code` gives it."""

@@ -1,6 +1,7 @@
 """What a column's dtype says, and its distinct cells as text."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 from typing import Any, Literal
 
 import numpy as np
@@ -65,7 +66,7 @@ def values_at(frame: pd.DataFrame, places: Iterable[int]) -> list[Values]:
 def distinct(values: Values) -> tuple[Codes, list[str]]:
     """The distinct cells as text, and each row's place among them, or -1 if it is null."""
     if isinstance(values, pd.Categorical):
-        return values.codes, category_names(values.categories.tolist())
+        return values.codes, category_names(cells_of(values.categories))
     if isinstance(values, np.ndarray) and values.dtype == bool:
         return values.view(np.int8), ["False", "True"]
     if values.dtype == object or getattr(values.dtype, "storage", None) == "python":
@@ -75,7 +76,7 @@ def distinct(values: Values) -> tuple[Codes, list[str]]:
     if isinstance(values, pd.arrays.ArrowExtensionArray):
         return _distinct_in_arrow(values.__arrow_array__())
     codes, cells = pd.factorize(values) if isinstance(values, np.ndarray) else values.factorize()
-    return codes, list(map(as_text, cells.tolist()))
+    return codes, list(map(as_text, cells_of(cells)))
 
 
 def _distinct_objects(cells: Values) -> tuple[Codes, list[str]]:
@@ -95,7 +96,9 @@ def _distinct_objects(cells: Values) -> tuple[Codes, list[str]]:
         spelled = [None if gap else as_text(cell) for cell, gap in zip(cells, missing, strict=True)]
         cells = np.array(spelled, dtype=object)
     codes, found = pd.factorize(cells)
-    return codes, [cell if type(cell) is str else as_text(cell) for cell in found.tolist()]
+    return codes, [
+        cell if type(cell) is str and cell.isascii() else as_text(cell) for cell in found.tolist()
+    ]
 
 
 def _distinct_in_arrow(chunks: Any) -> tuple[Codes, list[str]]:
@@ -111,7 +114,10 @@ def _distinct_in_arrow(chunks: Any) -> tuple[Codes, list[str]]:
     codes = (indices.cast("int32").fill_null(-1) if indices.null_count else indices).to_numpy()
     if is_text:
         return codes, cells.to_numpy(zero_copy_only=False).tolist()
-    return codes, list(map(as_text, cells.to_pylist()))
+    single = str(cells.type) == "float"
+    return codes, list(
+        map(as_text, cells_of(cells.to_numpy(False)) if single else cells.to_pylist())
+    )
 
 
 def as_text(cell: object) -> str:
@@ -120,9 +126,19 @@ def as_text(cell: object) -> str:
         return str(int(cell))
     if isinstance(cell, bytes):
         return cell.decode(errors="backslashreplace")
+    if isinstance(cell, Decimal) and cell.is_finite() and abs(cell.adjusted()) < 40:
+        whole, _, fraction = f"{cell:f}".partition(".")  # with no zeros to look like thousands
+        return f"{whole}.{fraction.rstrip('0')}".removesuffix(".")
     if pd.api.types.is_list_like(cell):
         raise UnreadableError(f"holds {type(cell).__name__} cells")
-    return str(cell)
+    return str(cell).encode(errors="backslashreplace").decode()  # no file holds a lone surrogate
+
+
+def cells_of(values: Values) -> list[Any]:
+    """An array's cells as Python's own. A float32 is the decimal that it was typed as."""
+    if values.dtype.kind == "f" and values.dtype.itemsize <= 4:
+        return np.asarray(values, np.float32).astype(str).astype(float).tolist()  # type: ignore[no-any-return]
+    return values.tolist()  # type: ignore[no-any-return]
 
 
 def category_names(categories: list[Any]) -> list[str]:

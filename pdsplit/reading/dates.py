@@ -18,7 +18,7 @@ from pdsplit._utils.arrays import Floats
 USUAL_PIVOT = 69  # the first two-digit year that is read as 19xx, as in POSIX
 
 # In English, German, Dutch, French, Spanish, Italian and Portuguese.
-_MONTH_NAMES = (
+MONTH_NAMES = (
     "january januar januari janvier enero gennaio janeiro jänner",
     "february februar februari février febrero febbraio fevereiro",
     "march märz mrz maart mrt mars marzo março",
@@ -34,7 +34,7 @@ _MONTH_NAMES = (
 )
 _MONTHS = {
     name[:length]: month
-    for month, names in enumerate(_MONTH_NAMES, 1)
+    for month, names in enumerate(MONTH_NAMES, 1)
     for name in names.split()
     for length in (3, 4, None)
     if name[:length] != "jui"

@@ -35,7 +35,8 @@ def reader_of(values: Values) -> Reader:
 def identities(values: Values, reader: Reader) -> Floats:
     """Each row's point, or a hash of its level. A missing value is NaN."""
     if not isinstance(reader, Spelling):
-        return points_of(values, reader).numbers.astype(float) + 0.0  # never -0.0
+        numbers: Floats = points_of(values, reader).numbers.astype(float) + 0.0  # never -0.0
+        return numbers
     places, texts = distinct(values)
     keys = np.array([*reader.keys(texts), None], object)
     hashes = _as_floats(

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from pdsplit._utils.arrays import Floats, Values
 from pdsplit.reading.numbers import parse_number, split_unit
-from pdsplit.reading.rounding import shortest_decimals
+from pdsplit.reading.rounding import midway, shortest_decimals
 
 EXACT_INTEGERS = 2**53
 _FLOAT64 = np.dtype(float)
@@ -21,7 +21,7 @@ class NumberScale(Struct, frozen=True, tag="number"):
     """Numbers. Integers too big for a float are measured from an `origin` near them.
 
     As text they may end in a `unit`, such as "kg". `symbols` lists the signs that they had,
-    such as "$" or "%", with spaces between.
+    such as "$" or "%", with spaces between. `exact` has placeholders that no float holds.
     """
 
     form: ClassVar[str] = "number"
@@ -30,6 +30,7 @@ class NumberScale(Struct, frozen=True, tag="number"):
     decimal_mark: str = "."
     unit: str = ""
     symbols: str = ""
+    exact: tuple[int, ...] = ()
 
     @property
     def precision(self) -> type[np.floating[Any]]:
@@ -73,12 +74,17 @@ class NumberScale(Struct, frozen=True, tag="number"):
         if self.float32:
             point = float(_as_typed(point))
         if point.is_integer() and abs(point) < 2**64:
-            return int(point) + self.origin
+            return next(
+                (each for each in self.exact if float(each) == point), int(point) + self.origin
+            )
         return point + self.origin
 
     def label(self, point: float) -> str:
         plain = not (self.float32 or self.origin or point.is_integer())  # a short cut
         return str(point if plain else self.value(point))
+
+    def midway(self, low: Floats, high: Floats) -> Floats:
+        return midway(_as_typed(low), _as_typed(high)) if self.float32 else midway(low, high)
 
     def round(self, low: Floats, high: Floats, near: Floats) -> Floats:
         if self.float32:

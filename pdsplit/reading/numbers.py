@@ -29,6 +29,7 @@ _NOT_ZERO = re.compile("[1-9]")
 _ZERO_PADDED = re.compile(r"0[0-9]+")
 _LONGEST = 64  # characters; longer text is no number, and need not be searched
 _OTHER_MARK = {".": ",", ",": "."}
+_WITNESSES = 3  # different values, that show a habit beyond doubt
 _NINES = {float(sign * (10**digits - 1)) for digits in range(1, 16) for sign in (1, -1)}
 _POWERS = {None: "", "k": "e3", "K": "e3", "M": "e6", "B": "e9", "bn": "e9"}
 
@@ -114,19 +115,25 @@ def mark_votes(texts: Mapping[str, int]) -> tuple[Counter[str], Counter[str]]:
 def decimal_mark(texts: Mapping[str, int]) -> tuple[str, list[str]]:
     """The texts' decimal mark, and those of them that leave it in doubt."""
     votes, doubtful = mark_votes(texts)
-    if votes[","] > votes["."]:
+
+    def shown(witnesses: int) -> bool:
+        """One odd cell must not change how thousands of others are read."""
+        return witnesses > 0 and (witnesses >= _WITNESSES or 10 * witnesses >= doubtful.total())
+
+    if votes[","] > votes["."] and shown(votes[","]):
         # A few decimal commas among many "1,200" may be slips of the hand.
         return ",", list(doubtful) if 2 * votes[","] < doubtful.total() else []
-    if votes["."] or not doubtful:
+    if shown(votes["."]) or not doubtful:
         return ".", []
     # Money has no third decimal, short of a price per litre, which would be in dollars.
-    money = "".join(symbols_of(doubtful) - {"%"})
-    if "," in min(doubtful):
-        return ".", [] if money else list(doubtful)
+    signs = {text: "".join(symbols_of([text]) - {"%"}) for text in doubtful}
+    if 2 * sum(doubtful[text] for text in doubtful if "," in text) >= doubtful.total():
+        return ".", [] if any(signs.values()) else list(doubtful)
+    money = sum(doubtful[text] for text, sign in signs.items() if sign and "$" not in sign)
     # Whoever writes 1.200 for 1.2 also writes 950.000, so beside 950 the point marks thousands.
-    hundreds = any(len(text) == 3 and text.isdigit() for text in texts)
+    hundreds = sum(count for text, count in texts.items() if len(text) == 3 and text.isdigit())
     padded = any(text.endswith("0") for text in doubtful)
-    return "," if (hundreds and padded) or (money and "$" not in money) else ".", list(doubtful)
+    return "," if (padded and shown(hundreds)) or shown(money) else ".", list(doubtful)
 
 
 def zero_padded(texts: Mapping[str, int]) -> bool:

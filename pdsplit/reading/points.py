@@ -11,6 +11,7 @@ from pdsplit._utils.arrays import Codes, Floats, Values
 from pdsplit.reading.cells import UnreadableError, distinct, form_of, holds_numbers
 from pdsplit.reading.number_scale import NumberScale
 from pdsplit.reading.scales import Scale
+from pdsplit.reading.spelling import narrowed
 
 _NUMBER_CELLS = {"floating", "integer", "mixed-integer-float", "decimal", "boolean"}
 _FLAGS = {"False": "0", "True": "1"}
@@ -47,7 +48,7 @@ def points_of(
         # These texts are Python's own, whatever the habits of the column were.
         texts, scale = [_FLAGS.get(text, text) for text in texts], replace(scale, decimal_mark=".")
     elif scale_for:
-        scale = scale_for(texts)
+        scale = scale_for(narrowed(texts))
     return parse_texts(texts, scale).take(codes)
 
 
@@ -73,7 +74,7 @@ def _stored_as_numbers(values: Values) -> bool:
 
 def parse_texts(texts: list[str], scale: Scale) -> Points:
     """Each text's point, and after those a null's. The texts that have none are the words."""
-    numbers = scale.parse(texts)
+    numbers = scale.parse(narrowed(texts))
     unread = np.flatnonzero(np.isnan(numbers))
     word = np.full(len(texts) + 1, -1)
     word[unread] = np.arange(len(unread))

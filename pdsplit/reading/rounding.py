@@ -46,3 +46,9 @@ def _rounded(numbers: Floats, digits: Codes) -> Floats:
     if not sure.all():
         rounded[~sure] = list(map(round, numbers[~sure].tolist(), digits[~sure].tolist()))
     return rounded
+
+
+@np.errstate(invalid="ignore")
+def midway(low: Floats, high: Floats) -> Floats:
+    """The middle of each gap, without overflow."""
+    return low / 2 + high / 2

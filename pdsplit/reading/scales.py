@@ -7,6 +7,7 @@ parse       texts as points
 point       one value that the user gave as a point
 value       the value that a point stands for
 label       a point, printed exactly
+midway      the middle of each gap
 round       the roundest point in each (low, high]
 round_near  points rounded by no more than their slack, which is quicker
 

@@ -10,7 +10,9 @@ MISSING = "(missing)"
 BLANKS = frozenset({"", "?", "n/a", "#n/a", "null", "nan", "<na>", MISSING})
 # Among numbers or dates these mean nothing either. Among words they may: NA is Namibia.
 NUMBER_BLANKS = BLANKS | {"na", "n.a.", "none", "nat", "-", "--", "\u2013", "\u2014", "."}
-_PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2013", "''\"\"-")
+PLAIN_MARKS = dict(zip("\u2018\u2019\u201c\u201d\u2013", "''\"\"-", strict=True))
+_PLAIN_MARKS = str.maketrans(PLAIN_MARKS)
+_NARROW = {0x3000: " ", **{wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}}
 _FLAGS = {"y", "n", "t", "f", "no"}
 
 
@@ -29,11 +31,17 @@ class Spelling(Struct, frozen=True, tag="spelling"):
         """Each text's key, or None if it is missing."""
         if self.rule == "exact":
             return list(texts)
+        texts = narrowed(list(texts))
         blanks = (NUMBER_BLANKS if self.rule == "among numbers" else BLANKS).difference(self.kept)
         if self.rule == "codes":
             return [None if key.casefold() in blanks else key for key in map(str.strip, texts)]
         folded = map(_folded, texts)
         return [None if key in blanks else key for key in folded]
+
+
+def narrowed(texts: list[str]) -> list[str]:
+    """The texts with full-width letters and digits as the plain ones."""
+    return texts if all(map(str.isascii, texts)) else [text.translate(_NARROW) for text in texts]
 
 
 def _folded(text: str) -> str:

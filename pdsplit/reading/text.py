@@ -15,10 +15,11 @@ from msgspec.structs import replace
 
 from pdsplit._utils.messages import listing, plural, quoted
 from pdsplit.reading import dates
+from pdsplit.reading.bands import are_bands
 from pdsplit.reading.number_scale import NumberScale, origin_for
 from pdsplit.reading.numbers import decimal_mark, parse_number, split_unit, symbols_of, zero_padded
 from pdsplit.reading.scales import Scale
-from pdsplit.reading.spelling import Spelling
+from pdsplit.reading.spelling import Spelling, narrowed
 from pdsplit.reading.time_scales import DateScale, DurationScale
 
 MOST_WORDS = 1000
@@ -28,6 +29,7 @@ CASTABLE = {
 }
 _FEW_WORDS = 10
 _FEW_LEVELS = 10  # so few quantities get a bin each anyway, and are clearer with their unit
+_MOST_BANDS = 60
 _FIRST_LOOK = 2 * MOST_WORDS
 _AMONG_NUMBERS = Spelling("among numbers")
 _SHAPE = str.maketrans("12345678", "9" * 8)
@@ -71,7 +73,13 @@ def _kind(shape: str) -> str | None:
 
 def read_text(texts: list[str]) -> Reading:
     """How to read a column with these distinct texts."""
-    if len(texts) > _FIRST_LOOK and not any(map(_kind, shapes_of(texts[:_FIRST_LOOK]))):
+    if len(texts) > _FIRST_LOOK and not any(
+        map(_kind, shapes_of(texts[:: len(texts) // _FIRST_LOOK]))
+    ):
+        return Reading()
+    if texts != (plain := narrowed(texts)):
+        return read_text(plain)._replace(plain=False)
+    if len(texts) <= _MOST_BANDS and are_bands(texts):
         return Reading()
     shapes = shapes_of(texts)
     kinds: dict[str, Counter[str]] = defaultdict(Counter)
@@ -90,17 +98,19 @@ def read_text(texts: list[str]) -> Reading:
     if word_count > allowed:
         if len(texts) < 4 * _FEW_LEVELS or 2 * sum(map(Counter.total, kinds.values())) < len(texts):
             return Reading()
-        odd = example_of(texts, [shape for shape in others if _AMONG_NUMBERS.keys([shape])[0]])
+        # A word could be somebody's name, so only another kind of quantity is quoted.
+        odd = example_of(texts, list(filter(_kind, others)))
         return _levels(
             f"has values such as {quoted(example_of(texts, readable))}, and "
-            f"{plural(word_count, 'other')} written differently, such as {quoted(odd)}"
+            f"{plural(word_count, 'other')} written differently"
+            + (f", such as {quoted(odd)}" if odd else "")
         )
     if unit and readable.total() <= _FEW_LEVELS:
         return Reading()
     if kind in (_DATE, _DURATION):
         scale, remarks, _ = (_as_dates if kind == _DATE else _as_durations)(texts, readable)
         # Version numbers such as 1.45.10 only look like dates.
-        sample = sorted(texts[:: len(texts) // 5000 + 1])
+        sample = sorted(texts if len(texts) <= 50_000 else texts[:: len(texts) // 5000])
         if scale and np.isnan(scale.parse(sample[:: len(sample) // 100 + 1])).mean() > 0.5:
             return Reading()
     else:

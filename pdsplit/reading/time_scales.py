@@ -11,10 +11,10 @@ from msgspec import Struct
 from pdsplit._utils.arrays import Floats, Values
 from pdsplit.reading.dates import USUAL_PIVOT, looks_like_duration, parse_dates, time_of_day
 from pdsplit.reading.numbers import parse_number
-from pdsplit.reading.rounding import shortest_decimals
+from pdsplit.reading.rounding import midway, shortest_decimals
 
 # Some engines have an endless date, which no calendar can print.
-_CALENDAR = np.array(["0001-01-02", "9999-12-31"], "M8[us]").astype(float)
+CALENDAR = np.array(["0001-01-02", "9999-12-31"], "M8[us]").astype(float)
 _CLOCK_STEPS = (1e6, 60e6, 3_600e6, 86_400e6)  # a second, a minute, an hour and a day
 
 
@@ -29,6 +29,9 @@ class _TimeScale(Struct, frozen=True):
             first, last = low // step + 1, high // step
             edges = np.where(first <= last, np.rint(near / step).clip(first, last) * step, edges)
         return edges
+
+    def midway(self, low: Floats, high: Floats) -> Floats:
+        return midway(low, high)
 
     def round_near(self, points: Floats, slack: Floats) -> Floats:
         return self.round(points - slack, points + slack, points)
@@ -53,7 +56,7 @@ class DateScale(_TimeScale, frozen=True, tag="date"):
             times = times.tz_localize(self.zone, ambiguous=earlier, nonexistent="shift_forward")
         if times.tz is not None:
             times = times.tz_convert(None) if self.zone else times.tz_localize(None)
-        points: Floats = _microseconds(times.to_numpy()).clip(*_CALENDAR)
+        points: Floats = _microseconds(times.to_numpy()).clip(*CALENDAR)
         return points
 
     def parse(self, texts: list[str]) -> Floats:
@@ -84,11 +87,15 @@ class DateScale(_TimeScale, frozen=True, tag="date"):
             edges = np.where((low < begins) & (begins <= high), begins, edges)
         return edges
 
+    def on_the_clock(self, points: Floats) -> Floats:
+        """Points as the zone's clock shows them."""
+        return points + self._offsets(points) if self.zone else points
+
     def _offsets(self, points: Floats) -> Floats:
         """How far the zone's clock is ahead of UTC at each point."""
         if not self.zone:
             return np.zeros_like(points)
-        utc = pd.DatetimeIndex(points.clip(_CALENDAR[0], _CALENDAR[1] - 86_400e6).astype("M8[us]"))
+        utc = pd.DatetimeIndex(points.clip(CALENDAR[0], CALENDAR[1] - 86_400e6).astype("M8[us]"))
         clock = utc.tz_localize("UTC").tz_convert(self.zone).tz_localize(None)
         return _microseconds((clock - utc).to_numpy())
 

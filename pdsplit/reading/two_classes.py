@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable
+from itertools import chain
 from typing import Any, TypeAlias
 
 import pandas as pd
@@ -44,6 +45,12 @@ def two_in_disguise(
             return None  # codes such as A and a, neither of them a typo
         else:
             classes.append(group)
+    letters = [
+        {labels[code].casefold() for code in group if rows[code] > _RARE * sum(rows.values())}
+        for group in classes
+    ]
+    if sorted(map(len, letters)) == [1, 2] and all(len(each) == 1 for each in chain(*letters)):
+        return None  # T, F and N: two habits of writing yes and no would give four
     if len(classes) != 2 or len(errors) > _MOST_ERRORS:
         return None
     if errors and min(sum(rows[code] for code in group) for group in classes) < _CLEAR_CLASS:

@@ -12,7 +12,8 @@ import numpy as np
 
 from pdsplit._utils.arrays import Floats
 from pdsplit._utils.messages import amount, plural
-from pdsplit.binning.binned import Binned
+from pdsplit.binning.binned import Binned, private_levels
+from pdsplit.binning.bins import RARE
 from pdsplit.counting.design import Target
 from pdsplit.measures import chance, scores
 from pdsplit.render import pages, text
@@ -96,7 +97,9 @@ class _Working:
         whole = len(codes) <= 2 * SHOWN_BINS
         self.shown: list[int] = sorted(largest[: None if whole else SHOWN_BINS].tolist())
         self.hidden = np.setdiff1d(largest, self.shown)
-        labels = binned.bins.labels
+        labels = list(binned.bins.labels)
+        for code in np.flatnonzero(private_levels(binned)).tolist():
+            labels[code] = RARE
         self.label: Callable[[int], str] = lambda row: labels[codes[row]]
 
     def count_cells(self) -> text.Cells:

@@ -29,6 +29,11 @@ class Feature:
         return self._found.name
 
     @property
+    def view(self) -> str:
+        """How it is read: `"ranges"`, `"levels"`, `"hour"`, `"weekday"` or `"month"`."""
+        return self._found.require_bins().bins.view
+
+    @property
     def edges(self) -> list[Any]:
         """The inner cut points. Levels have none."""
         return self._found.require_bins().bins.edge_values()

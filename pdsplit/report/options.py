@@ -1,5 +1,6 @@
 """The keyword options that every call shares, and their checks."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import Any, Literal, TypeAlias, TypedDict
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 from pdsplit._utils.checks import require_choice, require_share
 from pdsplit._utils.messages import quoted, warn
 from pdsplit.binning.methods import DEFAULT_RECIPE, METHODS
-from pdsplit.binning.recipe import MONOTONE, Recipe
+from pdsplit.binning.recipe import MONOTONE, VIEWS, Recipe
 from pdsplit.measures.scores import CRITERIA
 from pdsplit.sources import Source
 from pdsplit.sources.dependent import counted_with_dependence
@@ -30,6 +31,7 @@ class Binning(TypedDict, total=False):
     monotone: Monotone
     min_share: float
     special: Sequence[Any] | Mapping[Any, Any] | None
+    view: str | Mapping[Any, str] | None
 
 
 class Options(Binning, total=False):
@@ -49,32 +51,38 @@ def recipes(
 ) -> dict[Hashable, Recipe]:
     """Each feature's recipe: `base`, changed by the options given."""
     names = list(names)
-    common = {key: options[key] for key in Binning.__annotations__ if key in options}
-    bins, special = options.get("bins"), common.pop("special", base.special)
-    by_name: dict[str, dict[Hashable, Any]] = {"bins": {}, "special": {}}
-    if isinstance(bins, Mapping):
-        by_name["bins"], bins = dict(bins), None
-    if isinstance(special, Mapping):
-        by_name["special"], special = dict(special), None
-    for name in (*by_name["bins"], *by_name["special"]):
-        if name not in source.dtypes:
-            raise source.no_column(name)
-
-    if "bins" in options:
-        common |= _read_bins(bins) | {"named": len(names) == 1}
-    require_choice("method", method := common.pop("method", base.method.name), METHODS)
-    shared = replace(base, **common, method=METHODS[method], special=_as_tuple(special))
-    require_choice("criterion", shared.criterion, CRITERIA)
-    require_choice("monotone", shared.monotone, MONOTONE)
-    require_share("min_share", shared.min_share)
+    given = {key: options[key] for key in ("bins", *Binning.__annotations__) if key in options}
+    by_name: dict[Hashable, dict[str, Any]] = defaultdict(dict)
+    for option in [option for option, value in given.items() if isinstance(value, Mapping)]:
+        for name, value in given.pop(option).items():
+            if name not in source.dtypes:
+                raise source.no_column(name)
+            by_name[name][option] = value
+    chosen = dict.fromkeys(names, shared := _changed(base, given, named=len(names) == 1))
+    for name in chosen.keys() & by_name:
+        chosen[name] = _changed(shared, by_name[name], named=True)
     if "min_share" not in shared.method.takes:
-        _warn_of_ignored(common, method)
-    chosen = dict.fromkeys(names, shared)
-    for name in chosen.keys() & by_name["bins"]:
-        chosen[name] = replace(chosen[name], **_read_bins(by_name["bins"][name]), named=True)
-    for name in chosen.keys() & by_name["special"]:
-        chosen[name] = replace(chosen[name], special=_as_tuple(by_name["special"][name]))
+        _warn_of_ignored(given, shared.method.name)
     return chosen
+
+
+def _changed(recipe: Recipe, options: Mapping[str, Any], named: bool) -> Recipe:
+    fields = dict(options)
+    if "bins" in fields:
+        fields |= _read_bins(fields["bins"]) | {"named": named}
+    if "special" in fields:
+        fields["special"] = _as_tuple(fields["special"])
+    if "method" in fields:
+        require_choice("method", fields["method"], METHODS)
+        fields["method"] = METHODS[fields["method"]]
+    if fields.get("edges") is not None and named:
+        fields.setdefault("view", None)
+    recipe = replace(recipe, **fields)
+    require_choice("criterion", recipe.criterion, CRITERIA)
+    require_choice("monotone", recipe.monotone, MONOTONE)
+    require_choice("view", recipe.view, (*VIEWS, None))
+    require_share("min_share", recipe.min_share)
+    return recipe
 
 
 def _warn_of_ignored(options: Mapping[str, Any], method: str) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 
 from pdsplit._utils.checks import (
     check_names,
@@ -196,7 +197,8 @@ class Report:
     ) -> "Report":
         """A new report in which one feature has other bins: a number, edges or level groups.
 
-        Options that are not given stay as they were, except that a new `method` makes new bins.
+        Options that are not given stay as they were, except that a new `method` or `view` makes
+        new bins.
 
         >>> report = datasets.loans().split.report("default")
         >>> report.rebin("amount", [5000, 20000])["amount"].table.index.tolist()
@@ -204,9 +206,12 @@ class Report:
         """
         check_names(options, Binning.__annotations__)
         name, study = self[feature].name, self._rows("rebin")
-        same_bins = bins is None and options and "method" not in options
+        same_bins = bins is None and options and not {"method", "view"} & set(options)
         changes = {**options} if same_bins else {"bins": bins, **options}
-        recipe = recipes(study.source, [name], changes, study.recipes[name])
+        base, column = study.recipes[name], study.columns[name]
+        if column.other_view:  # a view that the data chose stays, unless edges say otherwise
+            base = replace(base, view=column.tested.bins.view)
+        recipe = recipes(study.source, [name], changes, base)
         study.check_unchanged([name])
         return Report.of(study.counted(recipe))
 
@@ -267,16 +272,19 @@ class Report:
         to: Literal["woe", "bin"] = "woe",
         features: Any = None,
         suspects: bool = False,
+        keep: Any = None,
     ) -> str:
         """A SELECT that gives the same columns as `transform`. It needs the `sql` extra.
+
+        `keep` names columns of the table, such as its key, to pass through first.
 
         >>> datasets.weather().split.report().to_sql("days", "sqlite").splitlines()[-2:]
         ['  END AS REAL) AS "weather"', 'FROM "days"']
         """
         require_extra("sqlglot", "sql", "to_sql")
-        from pdsplit.render import sql
+        from pdsplit.render.sql import query
 
-        return sql.select(table, dialect, self._encodings("to_sql", to, features, suspects))
+        return query.select(table, dialect, self._encodings("to_sql", to, features, suspects), keep)
 
     def _encodings(self, call: str, to: str, features: Any, suspects: bool) -> list[Encoding]:
         require_choice("to", to, ("woe", "bin"))

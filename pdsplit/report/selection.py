@@ -64,7 +64,11 @@ def passing(result: Result, iv: float | None, lift: float | None, suspects: bool
 
 def for_a_model(result: Result, features: Any, suspects: bool) -> list[FeatureResult]:
     """All in the order of the source, or those given, less what no model should be given."""
-    names = list(result.by_name) if features is None else _named(result, features)
+    names = (
+        [each.name for each in result.features if each.binned]
+        if features is None
+        else _named(result, features)
+    )
     return [result.by_name[name] for name in _without_leaks(result, names, suspects)]
 
 
@@ -73,7 +77,9 @@ def for_an_analysis(result: Result, features: Any, suspects: bool) -> list[Featu
     if features is not None:
         return [result.by_name[name] for name in _named(result, features)]
     left_out = UNFIT if suspects else (*UNFIT, "suspect")
-    return [feature for feature in result.ranked if feature.verdict not in left_out]
+    return [
+        feature for feature in result.ranked if feature.verdict not in left_out and feature.binned
+    ]
 
 
 def _named(result: Result, features: Any) -> list[Hashable]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from pdsplit._utils.arrays import Floats
 from pdsplit._utils.checks import check_names
+from pdsplit.binning.methods import METHODS
 from pdsplit.counting.column import Column
 from pdsplit.counting.design import Target
 from pdsplit.counting.plans import feature_tasks
@@ -44,12 +45,13 @@ def column_shares(
         return np.divide(
             study.sample.class_sizes, sum(study.sample.class_sizes)
         ), study.sample.target.name
-    if target is not None:
+    method = METHODS.get(options.get("method", ""))
+    if target is not None or (method and method.cuts):  # fitted bins need the default target
         counted, _ = count_feature(data, column, target, options)
     else:
         source, design = open_source(data, options)
         chosen = recipes(source, [source.column(column, "column")], options)
-        ((counted,),) = source.solve(list(feature_tasks(chosen, source.dtypes, 1)), design)
+        ((counted,),) = source.solve(list(feature_tasks(chosen, source.dtypes, None, 1)), design)
     return counted.require_bins().sums.counts.bin_shares, column
 
 

@@ -1,6 +1,6 @@
 """What a report found. It is plain data: everything that shows or exports it reads these fields."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from functools import cache, cached_property
 from operator import attrgetter
 from typing import Any
@@ -13,13 +13,13 @@ from msgspec.structs import replace
 from pdsplit._utils.arrays import Floats, slices
 from pdsplit._utils.messages import listing, plural, quoted, unknown
 from pdsplit._utils.names import TEXT, index_of
-from pdsplit.binning.binned import Binned
+from pdsplit.binning.binned import Binned, discreet
 from pdsplit.counting.column import Column
 from pdsplit.counting.design import Sample, Target
 from pdsplit.measures.scores import SCORES
 from pdsplit.measures.trend import TRENDS
 from pdsplit.verdicts.evidence import Scores, weigh
-from pdsplit.verdicts.rules import TIERS, judge
+from pdsplit.verdicts.rules import TIERS, UNFIT, judge
 
 _LEADING = [name for name, score in SCORES.items() if score.meaning]
 _COLUMNS = (
@@ -69,7 +69,10 @@ class FeatureResult(Struct, frozen=True, gc=False):
     def require_bins(self) -> Binned:
         """The bins, or an error that says why there are none."""
         if self.binned is None:
-            raise ValueError(f"{quoted(self.name)} has no bins. {self.reason}")
+            why = (
+                self.reason if self.verdict in UNFIT else "The estimator that fitted it dropped it."
+            )
+            raise ValueError(f"{quoted(self.name)} has no bins. {why}")
         return self.binned
 
 
@@ -157,13 +160,24 @@ class Result(Struct, frozen=True, dict=True):
         """The same, shared by those who only read it."""
         return self.new_table()
 
-    def shareable(self) -> "Result":
-        """Without the bins of identifiers, whose labels are their values."""
-        features = [
-            replace(each, binned=None, default=None, notes=()) if each.private else each
-            for each in self.features
-        ]
-        return replace(self, features=features)
+    def shareable(self, kept: Collection[Hashable] | None = None) -> "Result":
+        """What may leave the process: no bins of an identifier, or of a feature not `kept`."""
+
+        def shared(feature: FeatureResult) -> FeatureResult:
+            if feature.private or (kept is not None and feature.name not in kept):
+                return replace(
+                    feature,
+                    binned=None,
+                    default=None,
+                    notes=() if feature.private else feature.notes,
+                )
+            binned, default = (
+                each and Binned(each.bins, each.sums.discreet())
+                for each in (feature.binned, feature.default)
+            )
+            return replace(feature, binned=binned, default=default)
+
+        return replace(self, features=list(map(shared, self.features)))
 
 
 _titles = cache(index_of)
@@ -174,8 +188,8 @@ def _feature_result(column: Column, judged: tuple[str, str]) -> FeatureResult:
         column.name,
         column.kind,
         *judged,
-        column.binned,
-        column.default,
+        column.binned and discreet(column.binned),
+        column.default and discreet(column.default),
         column.notes,
         column.fitted,
         column.allowance.design_effect,

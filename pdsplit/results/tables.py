@@ -46,8 +46,8 @@ def bin_table(name: Hashable, binned: Binned, target: Target) -> pd.DataFrame:
             "iv": scores.bin_iv(counts),
             "empty_cell": scores.has_empty_cell(counts),
         }
-    if (totals := sums.target_sums) is not None:
-        data["mean"] = totals / (counts.by_bin * unless_empty)
+    if (means := sums.means) is not None:
+        data["mean"] = means
     return pd.DataFrame(data, _index(name, binned))
 
 

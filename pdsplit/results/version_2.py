@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from pdsplit._utils.arrays import ratio
 from pdsplit._utils.messages import percent
 from pdsplit.binning.binned import Binned
 from pdsplit.binning.bins import NO_WORDS, Levels, Ranges
@@ -17,7 +18,7 @@ from pdsplit.reading.number_scale import NumberScale
 from pdsplit.reading.spelling import Spelling
 from pdsplit.reading.time_scales import DateScale, DurationScale
 from pdsplit.results.result import FeatureResult, Result, ranking_of
-from pdsplit.verdicts.contrast import contrasts
+from pdsplit.verdicts.contrast import MEAN, Contrast
 from pdsplit.verdicts.evidence import chance_share
 
 _SCALES: dict[str, Any] = {"number": NumberScale, "date": DateScale, "duration": DurationScale}
@@ -105,11 +106,21 @@ def _judged(
 
     seen = f"Fitting left one bin, where the default bins have a signal of {found['signal']:.2g}"
     if found["bins"] > 1:
-        stack = binned.sums[None]
-        seen = contrasts(stack, stack.counts)[0].sentence(binned.bins, target)
+        seen = _contrast(found, binned.sums).sentence(binned.bins, target)
     if q >= 0.05:
         return "unproven", f"{seen}, but there are too few rows to rule out chance (q = {q:.2g})."
     return ("keep", f"{seen}.") if found["big"] else ("weak", f"{seen}: real, but small.")
+
+
+def _contrast(found: dict[str, float], sums: Sums) -> Contrast:
+    counts, totals = sums.counts, sums.target_sums
+    if totals is None or not np.isfinite(totals).all():
+        high, low, which = (int(found[key]) for key in ("high_bin", "low_bin", "high_class"))
+        return Contrast(high, low, which, counts.rates[high, which], counts.rates[low, which])
+    usual = counts.by_bin >= min(counts.total / 100, np.sort(counts.by_bin)[-2])
+    means = np.where(usual, ratio(totals, counts.by_bin), np.nan)
+    high, low = int(np.nanargmax(means)), int(np.nanargmin(means))
+    return Contrast(high, low, MEAN, means[high], means[low])
 
 
 def _leak(found: dict[str, float], by_ranges: float, target: Target) -> str | None:

@@ -29,7 +29,7 @@ _ADAPTERS = (
     ("dask.dataframe", "DataFrame", "dask", "DaskSource"),
     ("pyspark.sql", "DataFrame", "spark", "SparkSource"),
 )
-_CSV = re.compile(r"\.(csv|tsv|txt)(\.\w+)?$", re.IGNORECASE)
+_CSV = re.compile(r"\.(csv|tsv|txt)(\.(gz|bz2|xz|zip|zst))?$", re.IGNORECASE)
 
 
 def _is_a(data: Any, module: str, kind: str) -> bool:

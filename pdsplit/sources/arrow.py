@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -97,20 +98,31 @@ def from_dataset(dataset: Any) -> StreamSource:
 
 def _lacking(dataset: Any) -> dict[str, str]:
     """The columns that some file lacks, with that file. A dataset would read them as nulls."""
+    import pyarrow.dataset as ds
+
     names = dataset.schema.names
-    keys = dataset.partitioning.schema.names if dataset.partitioning else []
-    stored = set(names).difference(keys if keys != names else [])
+    keys = set(dataset.partitioning.schema.names if dataset.partitioning else [])
+    keys = set() if keys == set(names) else keys
+    with suppress(ValueError):  # a filtered dataset does not list its parts
+        keys.update(
+            *(ds.get_partition_keys(part.partition_expression) for part in dataset.get_fragments())
+        )
     held = {path: dataset.format.inspect(path, dataset.filesystem).names for path in dataset.files}
-    return {name: path for path in held for name in stored.difference(held[path])}
+    return {name: path for path in held for name in set(names) - keys - set(held[path])}
+
+
+def _arrow_ready(frame: Any) -> dict[str, Any]:
+    """A Polars frame's types. Arrow has no 128-bit integers, and would read an object's address."""
+    polars = sys.modules["polars"]
+    whole = polars.Decimal(38, 0)
+    stand_ins = {"Int128": whole, "UInt128": whole, "Object": polars.List(polars.Null)}
+    return {name: stand_ins.get(str(kind), kind) for name, kind in frame.collect_schema().items()}
 
 
 def from_polars(frame: Any) -> StreamSource:
     """A Polars frame or lazy frame."""
     polars = sys.modules["polars"]
-    # Arrow has no 128-bit integers, and would read an object's address.
-    whole = polars.Decimal(38, 0)
-    stand_ins = {"Int128": whole, "UInt128": whole, "Object": polars.List(polars.Null)}
-    schema = {name: stand_ins.get(str(kind), kind) for name, kind in frame.collect_schema().items()}
+    schema = _arrow_ready(frame)
     oldest = polars.CompatLevel.oldest()
 
     def read(columns: list[str]) -> Iterable[Any]:
@@ -142,8 +154,11 @@ def as_pandas(data: Any, names: list[Any]) -> pd.DataFrame:
     """Some columns of an Arrow or Polars frame, with the dtypes that its source gives them."""
     if not isinstance(data, pa.Table | pa.RecordBatch):
         polars = sys.modules["polars"]
-        chosen = data.lazy().select(polars.selectors.by_name(names)).collect()
-        data = chosen.to_arrow(compat_level=polars.CompatLevel.oldest())
+        chosen = data.lazy().select(polars.selectors.by_name(names))
+        types, held = _arrow_ready(chosen), chosen.collect_schema()
+        objects = [name for name in held if held[name] == polars.Object]
+        chosen = chosen.with_columns(polars.lit(None).alias(name) for name in objects)
+        data = chosen.cast(types).collect().to_arrow(compat_level=polars.CompatLevel.oldest())
     return frame_of(LazyBatch(names, data.column), slice(None))
 
 

@@ -9,10 +9,12 @@ from msgspec.structs import replace
 from pdsplit._utils.messages import quoted
 from pdsplit._utils.names import as_names
 from pdsplit.binning.recipe import Recipe
+from pdsplit.counting.column import Column
 from pdsplit.counting.design import Dependence, Sample
 from pdsplit.counting.glimpse import Glimpse, glimpse_of, glimpse_tasks
 from pdsplit.counting.series import find_time
 from pdsplit.counting.units import Unit, are_crossed, find_units, given_units
+from pdsplit.measures.significance import significance
 from pdsplit.reading.cells import form_of
 from pdsplit.reading.spelling import Spelling
 from pdsplit.sources.study import Study
@@ -63,7 +65,25 @@ def counted_with_dependence(
             columns[name] = replace(columns[name], key=columns[name].key or seen)
     if units or time is not None:
         sample = _with_dependence(sample, glimpse, units, time)
-    return replace(study, sample=sample).with_columns(recipes, columns)
+    study = replace(study, sample=sample).with_columns(recipes, columns)
+    doubtful = [
+        name
+        for name, column in study.columns.items()
+        if column.views_tried > 1 and not _view_holds(column, sample)
+    ]
+    usual = {name: replace(recipes[name], view="cleaned") for name in doubtful}
+    return study.counted(usual) if usual else study
+
+
+def _view_holds(column: Column, sample: Sample) -> bool:
+    """Levels that only stand for units looked telling, before the units were known."""
+    if (effect := column.allowance.design_effect) == 1:
+        return True
+    tested = column.tested
+    found = significance(
+        tested.sums[None].counts, np.zeros(1, int), sample.target.ordered, np.array([effect])
+    )
+    return bool(found.signal[0] > 0 and found.p_value[0] < 0.001)
 
 
 def _column(study: Study, given: Any, role: str) -> Hashable:

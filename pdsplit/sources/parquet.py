@@ -1,6 +1,8 @@
 """A Parquet file or folder, read one column of a few row groups at a time."""
 
+import glob
 import os
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
@@ -11,6 +13,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.dataset as ds
+import pyarrow.fs as pafs
 import pyarrow.parquet as pq
 
 from pdsplit._utils.messages import listing, quoted
@@ -23,6 +26,13 @@ from pdsplit.sources.batched import BatchedSource, BatchJob, counted, sum_of
 _LONG_GROUP = 4  # batches; a longer row group is streamed, not read whole
 
 
+_TABLE_FORMATS = {
+    "_delta_log": ("a Delta table", "deltalake.DeltaTable(path).to_pyarrow_dataset()"),
+    "metadata": ("an Iceberg table", "polars.scan_iceberg(...), or DuckDB's iceberg_scan"),
+    ".hoodie": ("a Hudi table", "it as a Spark frame"),
+}
+
+
 class ParquetSource(BatchedSource):
     """As in `pd.read_parquet`, Hive partition keys are categories."""
 
@@ -30,13 +40,8 @@ class ParquetSource(BatchedSource):
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         path = os.path.expanduser(path)
-        remote = "://" in path
-        if not remote and not Path(path).exists():
-            raise FileNotFoundError(f"There is no file or folder {path}.")
-        with _reading(path):
-            hive = ds.HivePartitioning.discover(infer_dictionary=True)
-            place = path if remote else os.path.abspath(path)
-            dataset = ds.dataset(place, format="parquet", partitioning=hive)
+        with _reading(path, FileNotFoundError):
+            dataset = _dataset(path)
         self._files = list(dataset.get_fragments())
         if not self._files:
             raise ValueError(f"{path} holds no Parquet files.")
@@ -45,7 +50,7 @@ class ParquetSource(BatchedSource):
         self._keys = {
             name: values
             for name, values in zip(keys.schema.names, keys.dictionaries, strict=True)
-            if name not in self._schema.names
+            if name not in self._schema.names and values is not None
         }
         key_schema = pa.schema(map(keys.schema.field, self._keys))
         self.dtypes = dtypes_of(self._schema) | dtypes_of(key_schema)
@@ -61,7 +66,11 @@ class ParquetSource(BatchedSource):
         texts = [name for name in stored if "string" in str(file.physical_schema.field(name).type)]
         with _reading(file.path), file.open() as handle:
             reader = pq.ParquetFile(
-                handle, read_dictionary=texts, buffer_size=1 << 20, page_checksum_verification=True
+                handle,
+                read_dictionary=texts,
+                buffer_size=1 << 20,
+                page_checksum_verification=True,
+                coerce_int96_timestamp_unit="us",
             )
             if not reader.metadata.equals(file.metadata):
                 raise ValueError(
@@ -95,10 +104,51 @@ class ParquetSource(BatchedSource):
         return pa.DictionaryArray.from_arrays(codes, values)
 
 
+def _dataset(path: str) -> Any:
+    """The files that a path names. Only a folder or a pattern has Hive keys, below its root."""
+    # Spark's old timestamps are read as microseconds, in which the year 9999 does not overflow.
+    parquet = ds.ParquetFileFormat(coerce_int96_timestamp_unit="us")
+    hive = ds.HivePartitioning.discover(infer_dictionary=True)
+    if "://" in path:
+        files, path = pafs.FileSystem.from_uri(path)
+    else:
+        files, path = pafs.LocalFileSystem(), Path(os.path.abspath(path)).as_posix()
+    kind = files.get_file_info(path).type
+    if kind == pafs.FileType.Directory:
+        _refuse_table_formats(files, path)
+        return ds.dataset(path, format=parquet, filesystem=files, partitioning=hive)
+    paths = [path] if kind == pafs.FileType.File else sorted(glob.glob(path, recursive=True))
+    if not paths:
+        raise FileNotFoundError(f"There is no file or folder {path}.")
+    root = (path if kind == pafs.FileType.File else re.split(r"[*?[]", path)[0]).rpartition("/")[0]
+    if kind != pafs.FileType.File:
+        _refuse_table_formats(files, root)
+    return ds.dataset(
+        paths, format=parquet, filesystem=files, partitioning=hive, partition_base_dir=root
+    )
+
+
+def _refuse_table_formats(files: Any, folder: str) -> None:
+    """Their folders keep the files of rows that were deleted, and only their logs say which."""
+    for place in (folder, folder.rpartition("/")[0]):
+        for log, (name, way_in) in _TABLE_FORMATS.items():
+            found = (
+                files.get_file_info(pafs.FileSelector(f"{place}/{log}", allow_not_found=True))
+                if files.get_file_info(f"{place}/{log}").type == pafs.FileType.Directory
+                else []
+            )
+            if any(log != "metadata" or each.path.endswith(".metadata.json") for each in found):
+                raise ValueError(
+                    f"{place} is {name}, whose files may hold deleted rows. Pass {way_in}."
+                )
+
+
 @contextmanager
-def _reading(path: str) -> Iterator[None]:
+def _reading(path: str, *passed: type[Exception]) -> Iterator[None]:
     try:
         yield
+    except passed:
+        raise
     except (pa.ArrowException, OSError) as error:
         raise ValueError(
             f"{path} could not be read. It may be damaged, or not Parquet: {error}"
@@ -130,7 +180,14 @@ def _common_schema(files: list[Any]) -> pa.Schema:
                     f"The parts' schemas disagree: {quoted(field.name)} is {other.type} in "
                     f"{file.path}, and {field.type} before it. Write the parts with one schema."
                 ) from None
-            common = common.set(place, both.field(0))
+            kind = both.field(0).type
+            if (
+                pa.types.is_timestamp(kind)
+                and kind.unit == "ns"
+                and {field.type, other.type} - {kind, pa.null()}
+            ):
+                kind = pa.timestamp("us", kind.tz)  # nanoseconds end in 2262
+            common = common.set(place, field.with_type(kind))
     return common
 
 

@@ -1,6 +1,7 @@
 """A Spark frame. Partitions are counted and summed on the executors, through `mapInArrow`."""
 
 import pickle
+import re
 from collections.abc import Hashable, Iterable, Iterator
 from functools import partial
 from typing import Any
@@ -21,8 +22,10 @@ class SparkSource(BatchedSource):
     """Timestamps are on the clock of the session's time zone."""
 
     def __init__(self, frame: Any) -> None:
-        zone = frame.sparkSession.conf.get("spark.sql.session.timeZone")
-        self._frame = frame
+        # Java has names of its own: it turns PST into a place, and writes an offset as GMT+08:00.
+        (zone,) = frame.sparkSession.sql("SELECT current_timezone()").first()
+        zone = re.sub("^(GMT|UTC|UT)(?=[-+])", "", zone).replace("Z", "UTC", zone == "Z")
+        self._frame, self._zone = frame, zone
         fields = ((each.name, _arrow_type(each.dataType, zone)) for each in frame.schema)
         self.dtypes = dtypes_of(pa.schema(fields))
 
@@ -30,7 +33,7 @@ class SparkSource(BatchedSource):
         escaped = ("`{}`".format(str(name).replace("`", "``")) for name in columns)
         plain = (f"c{place}" for place in range(len(columns)))  # dots trip mapInArrow
         chosen = self._frame.select(*escaped).toDF(*plain)
-        by_partition = chosen.mapInArrow(partial(_summarise, job, columns), _SUMMARIES)
+        by_partition = chosen.mapInArrow(partial(_summarise, job, columns, self._zone), _SUMMARIES)
         sums = by_partition.repartition(_RETURNED).mapInArrow(_add_up, _SUMMARIES).collect()
         return sum_of(counted((pickle.loads(row.summary) for row in sums), meter))
 
@@ -44,9 +47,19 @@ def _arrow_type(kind: Any, zone: str) -> pa.DataType:
         return pa.struct([])  # such as a vector: unusable, and never read
 
 
-def _summarise(job: BatchJob, columns: list[Hashable], pieces: Iterable[Any]) -> Iterator[Any]:
-    named = (piece.rename_columns(columns) for piece in pieces)
+def _summarise(
+    job: BatchJob, columns: list[Hashable], zone: str, pieces: Iterable[Any]
+) -> Iterator[Any]:
+    named = (_in_zone(piece, zone).rename_columns(columns) for piece in pieces)
     yield _packed(sum_of(map(job, arrow.rebatched(named, columns))))
+
+
+def _in_zone(piece: Any, zone: str) -> Any:
+    zoned = (
+        each.with_type(pa.timestamp("us", zone)) if getattr(each.type, "tz", None) else each
+        for each in piece.schema
+    )
+    return piece.cast(pa.schema(zoned))
 
 
 def _add_up(pieces: Iterable[Any]) -> Iterator[Any]:

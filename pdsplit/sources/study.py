@@ -80,7 +80,7 @@ class Study(Struct, frozen=True):
         if known:
             tasks = known_tasks(recipes, source.dtypes, known, source.stack_width)
         else:
-            tasks = feature_tasks(recipes, source.dtypes, source.stack_width)
+            tasks = feature_tasks(recipes, source.dtypes, design.target, source.stack_width)
         found = source.solve([*others, *tasks], design)
         columns: dict[Hashable, Any] = dict.fromkeys(recipes)
         for column in chain(*found[len(others) :]):

@@ -8,14 +8,15 @@ from msgspec import Struct
 
 from pdsplit._utils.arrays import Codes, Floats, ratio
 from pdsplit._utils.messages import percent, quoted, told_by_digits
+from pdsplit.binning.binned import FEW_LEVELS
 from pdsplit.binning.bins import Bins
 from pdsplit.counting.design import Target
 from pdsplit.measures.counts import Counts
 from pdsplit.measures.significance import order_scores
-from pdsplit.measures.sums import Sums
+from pdsplit.measures.sums import PRIVATE_ROWS, Sums
 
 _STORY_ROWS = 20
-_MEAN, _SPREAD = -1, -2
+MEAN, _SPREAD = -1, -2
 
 
 class Contrast(Struct, frozen=True, gc=False):
@@ -29,7 +30,7 @@ class Contrast(Struct, frozen=True, gc=False):
 
     def sentence(self, bins: Bins, target: Target) -> str:
         """The difference in words, with no full stop."""
-        if self.which == _MEAN:
+        if self.which == MEAN:
             subject, (top, bottom) = "The mean", told_by_digits(self.top, self.bottom)
         else:
             subject, top, bottom = "The event rate", percent(self.top), percent(self.bottom)
@@ -43,15 +44,17 @@ class Contrast(Struct, frozen=True, gc=False):
         return f"{subject} is {top} {high} and {bottom} {low}"
 
 
-def contrasts(sums: Sums, counts: Counts, any_shape: bool = False) -> list[Contrast]:
-    """That of each table in a stack. With `any_shape`, means give way to what differs more."""
+def contrasts(sums: Sums, counts: Counts, ordered_classes: bool) -> list[Contrast | None]:
+    """That of each table in a stack, if it has two bins that may be named."""
     tables, rows = np.arange(len(counts.cells)), counts.effective
     which = (
         np.ones(len(tables), int) if counts.binary else rows.residuals.max(axis=1).argmax(axis=1)
     )
     values, eligible = counts.rates[tables, :, which], rows.by_bin > 0
+    public = sums.sizes >= PRIVATE_ROWS
+    eligible &= public | (counts.bins <= FEW_LEVELS)[:, None]
     overall, by_means = counts.class_shares[tables, which], np.ones(len(tables), bool)
-    if any_shape:
+    if ordered_classes:  # means give way to what differs far more
         of_means, of_spread, of_class = _strengths(rows, which)
         by_means = np.maximum(of_spread, of_class) < 2 * of_means + 2 * rows.bins + 6
         spread = ~by_means & (of_spread >= of_class)
@@ -63,15 +66,19 @@ def contrasts(sums: Sums, counts: Counts, any_shape: bool = False) -> list[Contr
     merit *= rows.by_bin / (rows.by_bin + _STORY_ROWS)
     if (totals := sums.target_sums) is not None:
         has_means: Any = np.isfinite(totals).all(axis=1, keepdims=True) & by_means[:, None]
-        means, which = ratio(totals, counts.by_bin), np.where(has_means[:, 0], _MEAN, which)
-        second_largest = np.sort(counts.by_bin)[:, -2:][:, :1]
+        has_means &= public.sum(axis=1, keepdims=True) > 1
+        means, which = ratio(totals, counts.by_bin), np.where(has_means[:, 0], MEAN, which)
+        second_largest = np.sort(counts.by_bin * public)[:, -2:][:, :1]
         usual = counts.by_bin >= np.minimum(counts.total[:, None] / 100, second_largest)
         values, merit = np.where(has_means, means, [values, merit])
-        eligible &= usual | ~has_means
+        eligible &= (usual & public) | ~has_means
     high = np.where(eligible, merit, -np.inf).argmax(axis=1)
     low = np.where(eligible, merit, np.inf).argmin(axis=1)
     fields = high, low, which, values[tables, high], values[tables, low]
-    return list(map(Contrast, *(each.tolist() for each in fields)))
+    found: list[Contrast | None] = list(map(Contrast, *(each.tolist() for each in fields)))
+    for place in np.flatnonzero(eligible.sum(axis=1) < 2).tolist():
+        found[place] = None
+    return found
 
 
 def _strengths(rows: Counts, which: Codes) -> Iterator[Floats]:

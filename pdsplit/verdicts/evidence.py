@@ -58,7 +58,7 @@ def weigh(columns: Sequence[Column], target: Target) -> tuple[Scores, Iterator[E
         name: np.full(len(columns), np.nan) for name in (*formulas, *numbers, "p_value", "trend")
     }
     found["missing"][:] = [column.missing for column in columns]
-    contrast_of: dict[int, Contrast] = {}
+    contrast_of: dict[int, Contrast | None] = {}
 
     def fill(places: list[int], scores: Scores) -> None:
         at = np.array(places)
@@ -84,6 +84,7 @@ def weigh(columns: Sequence[Column], target: Target) -> tuple[Scores, Iterator[E
             places,
             _beyond_chance(sums.counts, binned, [columns[at].allowance for at in places], target),
         )
+    found["p_value"] = np.minimum(found["p_value"] * [column.views_tried for column in columns], 1)
     found["q_value"] = chance.q_value(found["p_value"])
     found["trend"][found["q_value"] >= chance.ALPHA] = np.nan
 

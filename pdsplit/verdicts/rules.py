@@ -126,6 +126,14 @@ def _is_real_and_big(feature: Evidence) -> str:
 
 
 def _difference(feature: Evidence) -> str:
-    if feature.bins == 1 or feature.contrast is None:
+    column = feature.column
+    bins = column.require_bins().bins
+    if feature.bins == 1:
         return f"Fitting left one bin, where the default bins have a signal of {feature.signal:.2g}"
-    return feature.contrast.sentence(feature.column.require_bins().bins, feature.target)
+    seen = "Its levels differ, though nearly all are rare"
+    if feature.contrast:
+        seen = feature.contrast.sentence(bins, feature.target)
+    if column.other_view:
+        how = "Read as levels" if bins.view == "levels" else f"By {bins.view}"
+        return f"{how}, {seen[0].lower()}{seen[1:]}"
+    return seen

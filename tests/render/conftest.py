@@ -3,11 +3,16 @@ import shutil
 import sqlite3
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import duckdb
 import psycopg
+import pymysql
 import pytest
+
+from tests.render.engines import Spark, Sql
+from tests.sources.parts import local_spark
 
 
 @pytest.fixture(scope="session")
@@ -35,12 +40,45 @@ def postgres(require):
             run("pg_ctl", "-m", "immediate", "stop")
 
 
-@pytest.fixture(params=["sqlite", "duckdb", "postgres"])
+
+@pytest.fixture(scope="session")
+def mysql(require):
+    """The same for MariaDB, with the default collation, which ignores case and accents."""
+    server = shutil.which("mariadbd", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
+    require(server, "MariaDB's mariadbd is not installed")
+    with tempfile.TemporaryDirectory() as folder:
+        socket = Path(folder, "socket")
+        options = [f"--datadir={folder}", f"--socket={socket}", "--skip-networking"]
+        options += ["--skip-grant-tables", *["--user=root"] * (os.geteuid() == 0)]
+        process = subprocess.Popen([server, "--no-defaults", *options], stderr=subprocess.DEVNULL)
+        try:
+            while process.poll() is None and not socket.exists():
+                time.sleep(0.1)
+            with pymysql.connect(unix_socket=str(socket), autocommit=True) as connection:
+                connection.query("CREATE DATABASE tests CHARACTER SET utf8mb4")
+                connection.select_db("tests")
+                yield connection
+        finally:
+            process.kill()
+            process.wait()
+
+
+@pytest.fixture(scope="module")
+def spark(require, tmp_path_factory):
+    require(shutil.which("java"), "Spark needs Java, and none is on PATH")
+    with local_spark(tmp_path_factory.mktemp("warehouse")) as session:
+        yield session
+
+
+@pytest.fixture(params=["sqlite", "duckdb", "postgres", "mysql", "spark"])
 def database(request):
-    """A dialect, and a connection to a real engine."""
-    if request.param == "postgres":
-        yield request.param, request.getfixturevalue("postgres")
-        return
-    connection = sqlite3.connect(":memory:") if request.param == "sqlite" else duckdb.connect()
-    yield request.param, connection
-    connection.close()
+    """A real engine."""
+    dialect = request.param
+    if dialect == "spark":
+        yield Spark(request.getfixturevalue(dialect))
+    elif dialect in ("postgres", "mysql"):
+        yield Sql(dialect, request.getfixturevalue(dialect))
+    else:
+        connection = sqlite3.connect(":memory:") if dialect == "sqlite" else duckdb.connect()
+        yield Sql(dialect, connection)
+        connection.close()

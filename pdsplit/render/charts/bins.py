@@ -1,10 +1,10 @@
 """The chart of one feature's bins."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from pdsplit._utils.arrays import ratio
 from pdsplit._utils.messages import amount, percent, plural
 from pdsplit.binning.binned import Binned
 from pdsplit.binning.bins import Levels
@@ -33,7 +33,7 @@ def bins_chart(binned: Binned, target: Target) -> BinsChart:
     row_of = np.zeros(binned.bins.missing + 1, int)
     for place, members in enumerate(codes):
         row_of[members] = place
-    sums = binned.sums.merged(row_of, len(codes))
+    sums = binned.sums.discreet().merged(row_of, len(codes))
     counts = sums.counts
     left = marks.room_for(labels, marks.NAMES)
     span = left + 116, _OUTCOME_END
@@ -61,10 +61,10 @@ def bins_chart(binned: Binned, target: Target) -> BinsChart:
         captions((left, -12, "rows")),
     ]
     bottom = 22.0
-    totals = sums.target_sums
+    means = sums.means
     if target.binary:
         layers += _event_rates(rows, span, counts)
-    elif totals is not None and np.isfinite(totals).all():
+    elif means is not None and np.isfinite(means).any() and not np.isinf(means).any():
         layers += _means(rows, span, sums)
     else:
         mix, key_height = _class_mix(rows, span, counts, target, height + 34)
@@ -80,11 +80,11 @@ def _shown_bins(binned: Binned) -> tuple[list[str], list[list[int]]]:
     rest = pooled[np.argsort(-binned.sums.sizes[pooled], kind="stable")[SHOWN_LEVELS:]]
     rest = rest if len(rest) > 1 else rest[:0]
     listed = np.setdiff1d(shown, rest)
-    totals, cells = binned.sums.target_sums, binned.sums.cells
+    means, counts = binned.sums.means, binned.sums.counts
     # Text has no order of its own, so it goes by outcome. Categories keep theirs.
     unordered = isinstance(bins, Levels) and bins.spelling.rule != "exact" and not bins.order
-    if unordered and (cells.shape[1] == 2 or totals is not None):
-        outcome = ratio(cells[:, 1] if totals is None else totals, cells.sum(axis=1))[listed]
+    if unordered and (counts.binary or means is not None):
+        outcome = (counts.rates[:, 1] if means is None else np.fmax(means, -1e308))[listed]
         listed = listed[np.where(listed < bins.regular, -outcome, np.inf).argsort(kind="stable")]
     rows = [(labels[code], [code]) for code in listed.tolist()]
     if len(rest):
@@ -111,18 +111,19 @@ def _event_rates(rows: list[Spec], span: tuple[float, float], counts: Counts) ->
 
 
 def _means(rows: list[Spec], span: tuple[float, float], sums: Sums) -> list[Spec]:
-    totals, sizes = sums.target_sums, sums.counts.by_bin
-    assert totals is not None
-    for row, total, size in zip(rows, totals.tolist(), sizes.tolist(), strict=True):
-        if size:
-            mean = total / size
+    means, sizes = sums.means, sums.counts.by_bin
+    assert means is not None
+    for row, mean in zip(rows, means.tolist(), strict=True):
+        if not math.isnan(mean):
             row |= {"value": mean, "low": mean, "high": mean, "text": amount(mean)}
             row["tip"] += f"\nmean {amount(mean)}"
-    means = [row["value"] for row in rows if "value" in row]
-    overall, margin = float(totals.sum() / sizes.sum()), (max(means) - min(means)) / 12 or 1
-    axis = {"format": "~s" if max(map(abs, means)) >= 1e4 else "~g", "tickCount": 3}
+    means, sizes = means[~np.isnan(means)], sizes[~np.isnan(means)]
+    overall, margin = float(means @ sizes / sizes.sum()), float(np.ptp(means)) / 12 or 1
+    axis = {"format": "~s" if abs(means).max() >= 1e4 else "~g", "tickCount": 3}
     title = f"mean; dashed is {amount(overall)} overall"
-    return _dots(rows, span, (min(means) - margin, max(means) + margin), overall, title, axis)
+    return _dots(
+        rows, span, (float(means.min()) - margin, float(means.max()) + margin), overall, title, axis
+    )
 
 
 def _dots(

@@ -1,0 +1,107 @@
+"""Other ways to read a column. One replaces the usual only if it says clearly more."""
+
+from collections.abc import Mapping
+from functools import partial
+from itertools import compress
+
+import numpy as np
+from msgspec.structs import replace
+
+from pdsplit._utils.arrays import Mask
+from pdsplit.binning.binned import Binned
+from pdsplit.counting import jobs
+from pdsplit.counting.design import Target
+from pdsplit.counting.keys import middle_window
+from pdsplit.counting.passes import Plan, ask, together
+from pdsplit.counting.survey import Counted, Survey, plan_count
+from pdsplit.counting.values import ValueCounts
+from pdsplit.measures.counts import Counts
+from pdsplit.measures.scores import chi2
+from pdsplit.measures.significance import significance
+from pdsplit.measures.sums import Sums, stacked
+from pdsplit.reading.calendar import PARTS
+from pdsplit.reading.number_scale import NumberScale
+from pdsplit.reading.time_scales import DateScale
+
+# Another view must add half as much signal again. Where both say little, it must add three times
+# as much, or an amount such as an age would become levels for the sake of a few odd values.
+_CLEARLY, _FAR, _LITTLE = 0.5, 3, 0.02
+_DOUBT = 0.002  # the chance of preferring another view of noise
+_LEAST_CODES = 13  # values; ten ranges keep most of what fewer can say
+_ROWS_PER_CODE = 3
+
+
+def better_view(
+    usual: Binned, others: Mapping[str, Sums], target: Target | None, design_effect: float = 1.0
+) -> str | None:
+    """The best of the other tables of a column, if it beats the usual one."""
+    if not others or target is None:
+        return None
+    ranked = np.array([usual.bins.ranked, *[0] * len(others)])
+    tables = stacked([usual.sums, *others.values()]).counts
+    found = significance(tables, ranked, target.ordered, np.full(len(ranked), design_effect))
+    best = int(found.signal[1:].argmax()) + 1
+    had = found.signal[0]
+    needed = had + np.clip(_LITTLE, _CLEARLY * had, _FAR * had)
+    clear = found.signal[best] > needed and found.p_value[best] * len(others) < _DOUBT
+    return list(others)[best - 1] if clear else None
+
+
+def promising(usual: Counts, others: Counts) -> Mask:
+    """A quick look at stacks: whether other tables gain more than chance and the usual one."""
+    return chi2(others) > np.maximum(1.2 * chi2(usual), 1.5 * (others.bins - 1))  # type: ignore[no-any-return]
+
+
+def plan_other_tables(survey: Survey, default: Counted) -> Plan[dict[int, dict[str, Sums]]]:
+    """By place, for the columns of a stack that have other views: the table of each."""
+    scale, names = survey.uncut.scale, survey.names
+    if isinstance(scale, DateScale):
+        found = yield from together(
+            ask([name], partial(jobs.calendar_sums, scale)) for name in names
+        )
+        return {place: dict(zip(PARTS, own, strict=True)) for place, own in enumerate(found)}
+    if not isinstance(scale, NumberScale):
+        return {}
+    histograms = survey.histograms
+    whole = (np.floor(histograms.ends) == histograms.ends).all(axis=0)
+    repeat = (histograms.buckets >= _LEAST_CODES) & (
+        histograms.totals >= _ROWS_PER_CODE * histograms.buckets
+    )
+    listed = np.flatnonzero(whole & repeat & histograms.exact).tolist()
+    many = np.flatnonzero(whole & ~histograms.exact).tolist()
+    plans = [
+        _plan_listed_codes(survey, default, listed),
+        *(_plan_many_codes(survey, at) for at in many),
+    ]
+    return {
+        place: {"levels": sums}
+        for found in (yield from together(plans))
+        for place, sums in found.items()
+    }
+
+
+def _plan_listed_codes(
+    survey: Survey, default: Counted, places: list[int]
+) -> Plan[dict[int, Sums]]:
+    values = {place: survey.histograms[place].low for place in places}
+    if not (
+        places := [place for place in places if (np.floor(values[place]) == values[place]).all()]
+    ):
+        return {}
+    bins = [replace(survey.own(place), edges=tuple(values[place][1:].tolist())) for place in places]
+    counted = yield from plan_count([survey.names[place] for place in places], bins)
+    worth = promising(default.sums[places].counts, counted.sums.counts)
+    return {
+        place: own.sums for place, own in compress(zip(places, counted.binned, strict=True), worth)
+    }
+
+
+def _plan_many_codes(survey: Survey, place: int) -> Plan[dict[int, Sums]]:
+    """Too many values to list: see whether those in the middle are whole and repeat, then count."""
+    name = survey.names[place]
+    job = partial(jobs.windows, survey.own(place), [middle_window(survey.histograms[place])])
+    (middle,) = yield from ask([name], job)
+    if (middle.low % 1).any() or middle.rows.sum() < _ROWS_PER_CODE * len(middle):
+        return {}
+    found = yield from ask([name], jobs.values)
+    return {place: found.sums} if isinstance(found, ValueCounts) else {}

@@ -1,0 +1,1 @@
+"""`transform` as a SELECT."""
