@@ -7,7 +7,7 @@ import platform
 import numpy as np
 import pandas as pd
 
-from benchmarks import analyses, modelling, panel, power, report, sources
+from benchmarks import analyses, modelling, next_steps, panel, power, report, sources
 
 BENCHMARKS = {
     each.__name__: each
@@ -15,6 +15,7 @@ BENCHMARKS = {
         report.tall,
         report.wide,
         report.very_wide,
+        report.wide_calls,
         report.small,
         report.kinds,
         report.options,
@@ -25,6 +26,9 @@ BENCHMARKS = {
         modelling.optimal,
         modelling.quality,
         modelling.auc,
+        modelling.points,
+        next_steps.shortlists,
+        next_steps.next_steps,
         analyses.pairs,
         sources.parquet,
         sources.identifier,

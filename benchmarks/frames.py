@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr
 
 Maker = Callable[[np.random.Generator, int], object]
 
@@ -14,19 +15,33 @@ def words(rng: np.random.Generator, rows: int, levels: int, dtype: str = "str") 
     return names.take(rng.integers(0, levels, rows)).reset_index(drop=True)
 
 
-def frame(rows: int, numbers: int, texts: int = 0, seed: int = 0) -> pd.DataFrame:
-    """Normal, lognormal and uniform numbers, a quarter of them predictive, and text."""
+def frame(rows: int, numbers: int, texts: int = 0, seed: int = 0, hard: bool = False) -> pd.DataFrame:
+    """Normal, lognormal and uniform numbers, a quarter of them predictive, and text.
+
+    The `hard` mix has heavy tails, counts, zeros, a large offset and gaps instead.
+    """
     rng = np.random.default_rng(seed)
     risk = rng.normal(size=rows)
     columns: dict[str, object] = {}
     for place in range(numbers):
         x = rng.normal(size=rows) + (risk * rng.uniform(0.1, 0.8) if place % 4 == 0 else 0)
-        columns[f"n{place}"] = (x, np.exp(x), rng.uniform(18, 90, rows), 600 + 50 * x)[
-            place // 4 % 4
-        ]
+        plain = x, np.exp(x), rng.uniform(18, 90, rows), 600 + 50 * x
+        columns[f"n{place}"] = _harder(rng, x, place) if hard else plain[place // 4 % 4]
     for place, levels in enumerate(np.geomspace(3, 300, texts).astype(int)):
         columns[f"t{place}"] = words(rng, rows, min(levels, rows // 20))
     return pd.DataFrame(columns).assign(y=(risk + rng.normal(size=rows) > 1.2).astype(int))
+
+
+def _harder(rng: np.random.Generator, x: np.ndarray, place: int) -> np.ndarray:
+    makers = (
+        lambda: x,
+        lambda: ndtr(-x) ** -0.7,
+        lambda: rng.poisson(3 * np.exp(x / 4)),
+        lambda: np.where(x < 0.25, 0, rng.exponential(size=len(x))),
+        lambda: 1.7e12 + x,
+    )
+    values = makers[place % 5]()
+    return np.where(rng.random(len(x)) < 0.1, np.nan, values) if place % 4 == 1 else values
 
 
 COLUMN_KINDS: dict[str, Maker] = {

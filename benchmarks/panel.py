@@ -21,7 +21,8 @@ _PAINT = _CLOCK.format(
 _CLICK = _CLOCK.format(
     start="""const [ranking, bins] = document.querySelectorAll('.pdsplit-picture');
         const old = bins.firstChild, row = ranking.querySelectorAll('.pick_marks > *')[index];
-        row.dispatchEvent(new MouseEvent('click', {bubbles: true}))""",
+        for (const name of ['pointerdown', 'pointerup'])
+            row.dispatchEvent(new PointerEvent(name, {bubbles: true}))""",
     done="bins.firstChild !== old",
 )
 

@@ -1,10 +1,23 @@
 """How each peer computes IV for every column of a pandas frame."""
 
+import shutil
+import subprocess
+import tempfile
+
 import fastbinning
 import numpy as np
 import pandas as pd
 import polars as pl
 import polars_ds
+
+_PRAZNIK = """
+given <- commandArgs(TRUE)
+rows <- as.integer(given[2])
+x <- as.data.frame(matrix(readBin(given[1], "double", file.size(given[1]) / 8), rows))
+y <- factor(x[[1]])
+x <- x[-1]
+cat(min(replicate(5, system.time(praznik::miScores(x, y))[["elapsed"]])))
+"""
 
 
 def _is_number(column: pd.Series) -> bool:
@@ -45,3 +58,21 @@ def with_pandas(frame: pd.DataFrame) -> object:
         events, others = events / events.sum(), others / others.sum()
         values.append(((events - others) * np.log(events / others)).sum())
     return values
+
+
+def without_gaps(frame: pd.DataFrame) -> pd.DataFrame:
+    """The features as the tools for numbers need them: text as codes, and 0 for a gap."""
+    features = frame.drop(columns="y")
+    codes = {name: features[name].factorize()[0] for name in features.select_dtypes(exclude="number")}
+    return features.assign(**codes).fillna(0).astype(float)
+
+
+def praznik_time(numbers: pd.DataFrame, y: pd.Series) -> str:
+    """The best of five runs of R's `miScores`, timed in R once it has the data."""
+    if not shutil.which("Rscript"):
+        return "not run: there is no Rscript"
+    with tempfile.NamedTemporaryFile() as file:
+        np.vstack([y.to_numpy(float), numbers.to_numpy().T]).tofile(file.name)
+        command = ["Rscript", "-e", _PRAZNIK.strip().replace("\n", "; "), file.name, str(len(y))]
+        run = subprocess.run(command, capture_output=True, text=True, check=False)
+    return "not run: R lacks it" if run.returncode else f"{float(run.stdout) * 1000:>11,.1f} ms"

@@ -43,3 +43,18 @@ def tables(rows: str) -> Iterator[tuple[About, pd.DataFrame, str]]:
     for each in index[index["rows"] == rows].itertuples():
         about = About(each.file.removesuffix(".csv"), each.unit)
         yield about, pd.read_csv(root / "r" / each.file), each.target
+
+
+def with_events() -> Iterator[tuple[str, pd.DataFrame, pd.Series]]:
+    """Each table of two classes and at least 300 rows: its name, its features, and its events."""
+    found = [(about.name, frame, target) for about, frame, target in tables("independent")]
+    for name in ("diabetes", "ionosphere", "vote") if found else ():
+        frame = pd.read_csv(Path(os.environ["PDSPLIT_REFERENCE_DATA"], "weka", f"{name}.csv"))
+        found.append((name, frame, frame.columns[-1]))
+    for name, frame, target in found:
+        if frame[target].nunique() == 2 and len(frame) >= 300:
+            # Keys and leaks are dropped for every tool alike.
+            verdicts = frame.split.report(target).table["verdict"]
+            fair = verdicts.index[~verdicts.isin(["identifier", "suspect", "constant"])]
+            event = frame[target] == frame[target].value_counts().idxmin()
+            yield name, frame[[each for each in frame if each in fair]], event.astype(int)

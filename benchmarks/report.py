@@ -3,6 +3,7 @@
 import tempfile
 import warnings
 from functools import partial
+from timeit import timeit
 
 import numpy as np
 import pandas as pd
@@ -22,14 +23,16 @@ def _table(frame: pd.DataFrame, **options: object) -> pd.DataFrame:
 
 
 def _beside_peers(title: str, frame: pd.DataFrame) -> None:
+    numbers = peers.without_gaps(frame)
     calls = {
         "pdsplit": lambda: frame.split.report("y").table,
         "fastbinning": partial(peers.with_fastbinning, frame),
         "polars-ds": partial(peers.with_polars_ds, pl.from_pandas(frame)),
-        "polars-ds, with the conversion": lambda: peers.with_polars_ds(pl.from_pandas(frame)),
         "pandas": partial(peers.with_pandas, frame),
+        "f_classif": partial(f_classif, numbers, frame["y"]),
     }
     compare(f"{title}: {len(frame):,} rows, {frame.shape[1] - 1:,} features", calls)
+    print(f"  {'praznik':<34}{peers.praznik_time(numbers, frame['y'])}")
     size = frame.memory_usage(deep=True).sum()
     extra = peak_bytes(calls["pdsplit"])
     print(f"  extra memory {extra / 1e6:,.1f} MB, {extra / size:.0%} of the frame")
@@ -38,11 +41,13 @@ def _beside_peers(title: str, frame: pd.DataFrame) -> None:
 def tall() -> None:
     """Many rows."""
     _beside_peers("tall", frames.frame(1_000_000, 40, 10))
+    _beside_peers("tall, harder mix", frames.frame(1_000_000, 40, 10, hard=True))
 
 
 def wide() -> None:
     """Many columns."""
     _beside_peers("wide", frames.frame(2000, 2000))
+    _beside_peers("wide, harder mix", frames.frame(2000, 2000, hard=True))
 
 
 def small() -> None:
@@ -52,10 +57,28 @@ def small() -> None:
 
 def very_wide() -> None:
     """Far more columns than rows, as in gene expression data."""
-    frame = frames.frame(200, 20_000)
-    x, y = frame.drop(columns="y"), frame["y"]
-    calls = {"pdsplit": partial(_table, frame), "f_classif": partial(f_classif, x, y)}
-    compare("very wide: 200 rows, 20,000 features", calls)
+    for hard in (False, True):
+        frame = frames.frame(200, 20_000, hard=hard)
+        x, y = peers.without_gaps(frame), frame["y"]
+        calls = {"pdsplit": partial(_table, frame), "f_classif": partial(f_classif, x, y)}
+        compare(f"very wide{', harder mix' * hard}: 200 rows, 20,000 features", calls)
+        print(f"  {'praznik':<34}{peers.praznik_time(x, y)}")
+
+
+def wide_calls() -> None:
+    """The calls whose time goes by the number of columns, on 200 rows."""
+    some, many = frames.frame(200, 500, hard=True), frames.frame(200, 5000, hard=True)
+    of_some, of_many = some.split.report("y"), many.split.report("y")
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+        calls = {
+            "500 columns: to_html": lambda: of_some.to_html(f"{folder}/a.html"),
+            "500 columns: WoEEncoder": lambda: WoEEncoder().fit_transform(some.iloc[:, :-1], some["y"]),
+            "5,000 columns: tree": lambda: many.split.tree("y"),
+            "5,000 columns: stability": lambda: of_many.stability(many[::-1]),
+            "5,000 columns: to_excel": lambda: of_many.to_excel(f"{folder}/a.xlsx"),
+        }
+        for name, call in calls.items():
+            print(f"  {name:<34}{timeit(call, number=1) * 1000:>11,.0f} ms")
 
 
 def kinds() -> None:

@@ -23,6 +23,7 @@ from pdsplit.report.analysis import Analysis
 from pdsplit.report.feature import Feature
 from pdsplit.report.measure import Measure
 from pdsplit.report.report import Report, load
+from pdsplit.report.scorecard import Scorecard
 from pdsplit.report.tree import Node
 
 __version__ = "0.1.0"
@@ -34,6 +35,7 @@ __all__ = [
     "Measure",
     "Node",
     "Report",
+    "Scorecard",
     "datasets",
     "entropy",
     "explain",

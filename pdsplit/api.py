@@ -5,7 +5,7 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from pdsplit._utils.checks import require_whole
+from pdsplit._utils.checks import require_choice, require_whole
 from pdsplit.measures import scores
 from pdsplit.render.working import Explanation
 from pdsplit.report.measure import Measure
@@ -23,10 +23,11 @@ def report(
     features: Hashable | Iterable[Hashable] | None = None,
     positive: Any = None,
     bins: BinsOption = None,
-    method: str = "quantile",
+    method: str | Mapping[Any, str] = "quantile",
     criterion: str = "info_gain",
     monotone: Monotone = "auto",
-    min_share: float = 0.05,
+    min_share: float | Mapping[Any, float] | None = None,
+    min_events: int | Mapping[Any, int] | None = None,
     special: Sequence[Any] | Mapping[Any, Any] | None = None,
     view: str | Mapping[Any, str] | None = None,
     weights: Any = None,
@@ -47,17 +48,19 @@ def report(
     features
         The columns to score. By default all but the target, the weights and the counts.
     positive
-        The event class. With more than two classes, that class against the rest.
+        The event class, or a list of them. With more than two classes, those against the rest.
     bins
-        A number of bins, a list of edges, a list of level groups, or a dict of those by feature.
+        A number of bins, a list of edges, a list of level groups, a report whose bins to use,
+        or a dict of those by feature.
     method
         `"quantile"` for bins of about equal rows, `"width"` for equal widths, or one fitted to
         the target: `"split"` (the best two-way split), `"mdl"` or `"optimal"`.
     criterion
         What `"split"` maximises: `"info_gain"`, `"gain_ratio"` or `"gini_gain"`.
-    monotone, min_share
-        For `"optimal"`: the trend of the rates, `"auto"`, `"up"`, `"down"` or None; and the
-        least share of rows in a bin.
+    monotone, min_share, min_events
+        For `"optimal"`: the trend of the rates, `"auto"`, `"up"`, `"down"` or None; the least
+        share of rows in a bin, by default 0.05 but for rare values that stand out; and the least
+        number of events. These and `method` may be a dict by feature.
     special
         Values that each get their own bin: a list, or a dict by feature.
     view
@@ -79,7 +82,7 @@ def report(
     ['weather']
     """
     binning = {"bins": bins, "method": method, "criterion": criterion, "special": special}
-    shape = {"monotone": monotone, "min_share": min_share, "view": view}
+    shape = {"monotone": monotone, "min_share": min_share, "min_events": min_events, "view": view}
     rows = {"positive": positive, "weights": weights, "counts": counts}
     rows |= {"unit": unit, "time": time}
     return Report.of(judged_study(data, target, features, binning | shape | rows))
@@ -204,9 +207,10 @@ def tree(
     weather = sunny: yes (25 of 35)
     """
     rows = {"positive": positive, "weights": weights, "counts": counts}
-    splitting = {"criterion": criterion, "special": special}
+    require_choice("criterion", criterion, scores.CRITERIA)
     require_whole("depth", depth, MOST_DEPTH)
-    return Node.grown(counted_study(data, target, features, rows | splitting), criterion, depth)
+    study = counted_study(data, target, features, rows | {"special": special})
+    return Node.grown(study, criterion, depth)
 
 
 def _measure(name: str, data: Any, feature: Hashable, target: Any, options: Options) -> Measure:

@@ -10,11 +10,11 @@ import pandas as pd
 from pdsplit._utils.arrays import Floats, Mask
 from pdsplit._utils.checks import require_extra
 from pdsplit._utils.messages import plural, warn
-from pdsplit.binning.binned import Binned, discreet
+from pdsplit.binning.binned import Binned
 from pdsplit.counting.column import Column
 from pdsplit.report.options import BinsOption, Monotone, judged_study
 from pdsplit.report.report import Report
-from pdsplit.report.selection import for_a_model
+from pdsplit.report.selection import Selection, for_a_model
 from pdsplit.report.transform import encode
 from pdsplit.results.encoding import woe_encoding
 from pdsplit.sources import FrameSource, as_pandas, is_arrow_like, source_of
@@ -25,6 +25,11 @@ from sklearn import get_config  # noqa: E402
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin  # noqa: E402
 from sklearn.feature_selection import SelectorMixin  # noqa: E402
 from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, check_cv  # noqa: E402
+from sklearn.utils.metadata_routing import (  # noqa: E402
+    MetadataRouter,
+    MethodMapping,
+    process_routing,
+)
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data  # noqa: E402
 
 _REPORT_OPTIONS = (
@@ -33,6 +38,7 @@ _REPORT_OPTIONS = (
     "method",
     "monotone",
     "min_share",
+    "min_events",
     "special",
     "view",
     "unit",
@@ -110,10 +116,11 @@ class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
     def __init__(
         self,
         *,
-        method: str = "optimal",
+        method: Any = "optimal",
         bins: BinsOption = None,
         monotone: Monotone = "auto",
-        min_share: float = 0.05,
+        min_share: Any = None,
+        min_events: Any = None,
         special: Any = None,
         positive: Any = None,
         view: Any = None,
@@ -127,6 +134,7 @@ class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
         self.bins = bins
         self.monotone = monotone
         self.min_share = min_share
+        self.min_events = min_events
         self.special = special
         self.positive = positive
         self.view = view
@@ -136,14 +144,15 @@ class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
         self.cv = cv
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Fit the bins on all rows."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, **params: Any) -> Self:
+        """Fit the bins on all rows. That needs no folds, and so none of their `params`."""
         self._fit(X, y, sample_weight)
         return self
 
     def _fit(self, X: Any, y: Any, sample_weight: Any) -> Report:
         report = self._fit_report(X, y, sample_weight)
-        self._kept = [each.name for each in for_a_model(report.result, None, self.suspects)]
+        chosen = for_a_model(report.result, None, self.suspects, woe=True)
+        self._kept = [each.name for each in chosen]
         self._keep(report, self._kept)
         return report
 
@@ -155,8 +164,11 @@ class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
             source, {name: self.report_.result.by_name[name].require_bins() for name in self._kept}
         )
 
-    def fit_transform(self, X: Any, y: Any, sample_weight: Any = None) -> Floats:
-        """Fit on all rows, and encode each fold by bins fitted on the others."""
+    def fit_transform(self, X: Any, y: Any, sample_weight: Any = None, **params: Any) -> Floats:
+        """Fit on all rows, and encode each fold by bins fitted on the others.
+
+        `params` go to the splitter. Folds keep any `groups` whole, or else the report's units.
+        """
         report = self._fit(X, y, sample_weight)
         study = report.study
         assert study is not None
@@ -168,27 +180,46 @@ class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
         classes[rows.select(np.arange(len(classes)))] = rows.classes
         recipes = {name: study.recipes[name] for name in self._kept}
         woe = np.zeros((len(classes), len(self.get_feature_names_out())))
-        for train, test in self._folds(classes, study.units()) if recipes else ():
+        for train, test in self._folds(classes, study.units(), params) if recipes else ():
             fold = study.part(source.subset(train, [*recipes, *design.columns]))
             woe[test] = _woe(
                 source.subset(test, recipes), _fitted_bins(fold.count(recipes)), quiet=True
             )
         return woe
 
-    def _folds(self, classes: Any, units: Any) -> list[Any]:
+    def get_metadata_routing(self) -> Any:
+        """Send `groups`, and whatever else the splitter asks for, to it."""
+        mapping = MethodMapping().add(caller="fit_transform", callee="split")
+        mapping.add(caller="fit", callee="split")
+        router = MetadataRouter(owner=type(self).__name__).add_self_request(self)
+        return router.add(splitter=self.cv, method_mapping=mapping)
+
+    def _folds(self, classes: Any, units: Any, params: dict[str, Any]) -> list[Any]:
         """Each fold's training rows and test rows."""
-        cv = self.cv
+        if get_config()["enable_metadata_routing"]:
+            params = dict(
+                process_routing(self, "fit_transform", **params).splitter.get("split", {})
+            )
+        cv, groups = self.cv, params.pop("groups", units)
         if isinstance(cv, int | np.integer):
             rarest = np.unique(classes, return_counts=True)[1].min()
             splitter = StratifiedKFold if rarest >= cv else KFold
             cv = splitter(min(cv, len(classes)), shuffle=True, random_state=self.random_state)
-            if units is not None:
-                folds = min(self.cv, units.max() + 1)
-                cv = GroupKFold(folds, shuffle=True, random_state=self.random_state)
-        if not (
-            folds := list(check_cv(cv).split(classes, classes, units if _by_group(cv) else None))
-        ):
+            if groups is not None:
+                count = min(self.cv, len(pd.unique(np.asarray(groups))))
+                cv = GroupKFold(count, shuffle=True, random_state=self.random_state)
+        elif groups is not units and not _by_group(cv):
+            raise ValueError("cv ignores groups. Pass a number of folds, or cv=GroupKFold().")
+        folds = list(
+            check_cv(cv).split(classes, classes, groups if _by_group(cv) else None, **params)
+        )
+        if not folds:
             raise ValueError("cv gives no folds. A generator serves only once, so pass a list.")
+        if max(np.max(rows, initial=0) for fold in folds for rows in fold) >= len(classes):
+            raise ValueError(
+                f"cv lists row numbers past the {len(classes):,} rows given, as happens inside "
+                "cross_val_score. Pass a splitter, such as cv=GroupKFold() with groups."
+            )
         if untested := len(classes) - len(np.unique(np.concatenate([test for _, test in folds]))):
             warn(f"cv puts {plural(untested, 'row')} in no test fold, so those get WoE 0.")
         return folds
@@ -204,7 +235,7 @@ class WoEEncoder(TransformerMixin, _OnReport):  # type: ignore[misc]
 
 
 def _fitted_bins(columns: Mapping[Hashable, Column]) -> dict[Hashable, Binned]:
-    return {name: discreet(column.require_bins()) for name, column in columns.items()}
+    return {name: column.shared_bins() for name, column in columns.items()}
 
 
 def _by_group(cv: Any) -> bool:
@@ -223,6 +254,7 @@ class FeatureScreener(SelectorMixin, _OnReport):  # type: ignore[misc]
 
     `iv`, `lift`, `top`, `max_redundancy` and `suspects` go to `select`, and the other parameters
     to `report`. `displaced_` maps each feature skipped as redundant to the one it repeats.
+    With `shortlist=True` it keeps those of `Report.shortlist` instead.
 
     >>> from pdsplit.sklearn import FeatureScreener
     >>> days = datasets.weather().assign(day=range(100))
@@ -237,6 +269,7 @@ class FeatureScreener(SelectorMixin, _OnReport):  # type: ignore[misc]
         lift: float | None = None,
         top: int | None = None,
         max_redundancy: float | None = None,
+        shortlist: bool = False,
         suspects: bool = False,
         method: str = "quantile",
         bins: BinsOption = None,
@@ -250,6 +283,7 @@ class FeatureScreener(SelectorMixin, _OnReport):  # type: ignore[misc]
         self.lift = lift
         self.top = top
         self.max_redundancy = max_redundancy
+        self.shortlist = shortlist
         self.suspects = suspects
         self.method = method
         self.bins = bins
@@ -263,7 +297,14 @@ class FeatureScreener(SelectorMixin, _OnReport):  # type: ignore[misc]
         """Rank the columns, and choose."""
         report = self._fit_report(X, y, sample_weight)
         rules = ("iv", "lift", "top", "max_redundancy", "suspects")
-        chosen = report.select(**{name: getattr(self, name) for name in rules})
+        if not self.shortlist:
+            chosen = report.select(**{name: getattr(self, name) for name in rules})
+        elif self.iv is None and self.lift is None and self.max_redundancy is None:
+            fit = {each.name for each in for_a_model(report.result, None, self.suspects, woe=False)}
+            ranked = [name for name in report if name in fit]
+            chosen = Selection(report.shortlist(self.top, features=ranked).index)
+        else:
+            raise ValueError("shortlist=True takes the place of iv, lift and max_redundancy.")
         self._keep(report, chosen)
         self.displaced_ = chosen.displaced
         return self

@@ -98,5 +98,5 @@ def test_a_frame_that_is_not_what_it_seems_gets_a_note():
 
 
 def test_an_option_of_another_method_is_not_ignored_in_silence():
-    with pytest.warns(UserWarning, match='monotone has no effect on method="quantile"'):
+    with pytest.raises(ValueError, match='monotone= has no effect on method="quantile"'):
         datasets.weather().split.report(monotone="up")

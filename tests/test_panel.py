@@ -3,12 +3,15 @@ import threading
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from pdsplit import datasets
 from pdsplit._utils.progress import track
 from pdsplit.panel.background import Background
+from pdsplit.render import pages
 from tests.helpers import assert_same_report, mixed_frame, odd_names_frame
 
 
@@ -17,36 +20,47 @@ def report():
     return datasets.loans(1500).split.report("default")
 
 
+def click(picture, row):
+    picture.on_pick(picture.row_keys[row])
+
+
+def finished(panel):
+    if job := panel.analysis.background.job:
+        job.join()
+    panel.analysis.background.poll()
+    return panel.analysis
+
+
 def opened_on(report, name):
     panel = report.panel()
-    panel.ranking.picture.picked = list(report).index(name)
+    click(panel.ranking.picture, list(report).index(name))
     return panel
 
 
 def test_the_code_reproduces_every_edit(report):
     panel = opened_on(report, "issued")
-    panel.detail.entry.value = "2024-04-01, 1 Oct 2024"
+    panel.detail.editor.entry.value = "2024-04-01, 1 Oct 2024"
     panel.ranking.find.value = "age"
-    panel.detail.method.value = "width"
-    panel.detail.count.value = 4
+    panel.detail.editor.method.value = "width"
+    panel.detail.editor.count.value = 4
     panel.ranking.find.value = "purpose"
-    panel.detail.entry.value = "car | debt; study"
-    panel.detail.picture.picked = 0
-    panel.detail.drill.click()
+    panel.detail.editor.entry.value = "car | debt; study"
+    click(panel.detail.picture, 0)
+    panel.detail.editor.drill.click()
     panel.ranking.find.value = "amount"
-    panel.detail.method.value = "split"
-    assert panel.code.count(".rebin(") == 4
+    panel.detail.editor.method.value = "split"
+    assert panel.code.count(".rebin(") == 5
     assert panel.report.rows < report.rows
     assert_same_report(eval(panel.code, {"report": report}), panel.report)
 
 
 @pytest.mark.parametrize(
     ("entry", "message"),
-    [("40, 30", "must increase"), ("1,000", "1000 rather than 1,000"), ("<b>", "&lt;b&gt;")],
+    [("40, 30", "must increase"), ("7,500", "Type 7500, or 7, 500"), ("inf", "Type edges"), (",", "Type edges"), ("<b>", "&lt;b&gt;")],
 )
 def test_a_bad_entry_changes_nothing(report, entry, message):
     panel = opened_on(report, "age")
-    panel.detail.entry.value = entry
+    panel.detail.editor.entry.value = entry
     assert message in panel.detail.error.value
     assert panel.report is report
 
@@ -57,10 +71,11 @@ def editing(report, request):
 
 
 @given(st.text("0123456789,;|.-e /:%$", max_size=14) | st.text(max_size=6))
-def test_any_entry_is_applied_or_refused_in_place(editing, entry):
-    before, unchanged = editing.report, entry == editing.detail.entry.value
-    editing.detail.entry.value = entry
-    assert unchanged or (editing.report is before) == bool(editing.detail.error.value)
+def test_any_entry_is_applied_or_refused_in_place(report, editing, entry):
+    before, unchanged = editing.report, entry == editing.detail.editor.entry.value
+    editing.detail.editor.entry.value = entry
+    assert unchanged or editing.report is before or not editing.detail.error.value
+    assert_same_report(eval(editing.code, {"report": report}), editing.report)
 
 
 def test_pages_and_filters(rng):
@@ -68,13 +83,13 @@ def test_pages_and_filters(rng):
         pd.DataFrame(rng.random((100, 45))).add_prefix("f").split.report(np.arange(100) % 2).panel()
     )
     ranking = report.ranking
-    ranking.forward.click()
-    ranking.forward.click()
-    assert "41 to 45 of 45" in ranking.position.value
-    ranking.picture.picked = 4
-    assert report.detail.name == report.report.table.index[-1]
+    ranking.pager.forward.click()
+    ranking.pager.forward.click()
+    assert "41 to 45 of 45" in ranking.pager.position.value
+    click(ranking.picture, 4)
+    assert ranking.picked == report.report.table.index[-1]
     ranking.find.value = "nothing"
-    assert "No feature matches" in ranking.position.value
+    assert "No feature matches" in ranking.empty.value
 
 
 @pytest.mark.parametrize("target", ["y", "text", "normal"])
@@ -84,7 +99,7 @@ def test_every_tab_of_every_feature_shows(target):
     for tab in ("Bins", "Table", "Working"):
         panel.detail.tab.value = tab
         for place, (name, verdict) in enumerate(panel.report.table["verdict"].items()):
-            panel.ranking.picture.picked = place
+            click(panel.ranking.picture, place)
             shown = panel.detail.picture.svg + panel.detail.sheet.value
             assert name in panel.detail.heading.value
             assert bool(shown) == (verdict not in ("identifier", "unusable"))
@@ -127,10 +142,9 @@ def test_each_analysis_draws_when_its_tab_is_opened(target):
     assert "analysis" not in vars(panel)
     for tab in ("Redundancy", "Interactions", "Stability", "Importance"):
         panel.tab.value = tab
-        panel.analysis.background.thread.join()
-        assert "home" in panel.analysis.left.svg, panel.analysis.background.status.value
+        assert "home" in finished(panel).left.svg, panel.analysis.background.status.value
         assert bool(panel.analysis.right.svg) == (tab in ("Interactions", "Stability"))
-        assert panel.analysis._result.chart().to_dict(validate=True)
+        assert panel.analysis.result.chart().to_dict(validate=True)
 
 
 def test_long_work_shows_progress_and_can_be_stopped():
@@ -146,29 +160,132 @@ def test_long_work_shows_progress_and_can_be_stopped():
     background = Background()
     background.start(work, results.append)
     reached.wait()
+    background.poll()
     assert (background.meter.value, background.button.description) == (0.25, "Stop")
     background.button.click()
     go_on.set()
-    background.thread.join()
+    background.job.join()
+    background.poll()
     assert (steps, results) == ([0, 1], [])
 
 
-def test_a_slow_first_drawing_does_not_overwrite_a_click(monkeypatch):
-    panel = datasets.loans().split.report().panel()
-    view, drawing, clicked = panel.analysis, threading.Event(), threading.Event()
-    draw = view.right.draw
+@pytest.mark.parametrize(
+    ("entry", "edges"),
+    [("$1,200", [1200]), ("7,000", [7000]), ("5,000, 7,500", [5000, 7500]), ("10,20,50", [10, 20, 50])],
+)
+def test_edges_are_read_as_meant(report, entry, edges):
+    panel = opened_on(report, "amount")
+    panel.detail.editor.entry.value = entry
+    assert panel.report["amount"].edges == edges
 
-    def slow(spec):
-        if spec and threading.current_thread() is view.background.thread:
-            drawing.set()
-            clicked.wait(1)  # which the click can only end if it does not wait its turn
-        draw(spec)
 
-    monkeypatch.setattr(view.right, "draw", slow)
-    monkeypatch.setattr("pdsplit.panel.background._WAIT", 0)
+def test_any_levels_can_be_grouped():
+    levels = ["a; b", "a", "b | c", 'say "hi"']
+    panel = pd.DataFrame({"x": levels * 30, "y": [0, 1, 1] * 40}).split.report().panel()
+    panel.detail.editor.entry.value = '"a; b" | "b | c"'
+    assert ["a; b", "b | c"] in panel.report["x"].groups
+    assert panel.detail.editor.entry.value == '"a; b" | "b | c"'
+
+
+def test_merge_split_and_undo(report):
+    panel = opened_on(report, "age")
+    editor, edges = panel.detail.editor, report["age"].edges
+    click(panel.detail.picture, 0)
+    click(panel.detail.picture, 1)
+    editor.merge.click()
+    assert panel.report["age"].edges == edges[1:]
+    click(panel.detail.picture, 0)
+    editor.split.click()
+    assert len(panel.report["age"].edges) == len(edges)
+    editor.undo.click()
+    editor.undo.click()
+    assert (panel.report, panel.code) == (report, "report")
+
+
+def test_an_edit_inside_a_bin_is_there_on_return(report):
+    def drill():
+        click(panel.detail.picture, 0)
+        panel.detail.editor.drill.click()
+        panel.detail.editor.drill.click()  # a double click
+
+    panel = opened_on(report, "home")
+    drill()
+    panel.ranking.find.value = "age"
+    panel.detail.editor.entry.value = "40"
+    panel.crumbs.children[0].click()
+    assert panel.report is report
+    drill()
+    assert (panel.report["age"].edges, panel.code.count("within"), panel.detail.error.value) == ([40], 1, "")
+
+
+def test_other_data_and_the_code_of_an_analysis(report):
+    other = datasets.loans(1500, seed=1)
+    panel = report.panel(other=other)
+    panel.ranking.find.value = "age"
+    panel.detail.editor.entry.value = "40"
+    panel.detail.tab.value = "Validation"
+    assert "the other data" in panel.detail.picture.svg
     panel.tab.value = "Stability"
-    assert drawing.wait(60)
-    view.left.picked = 1
-    clicked.set()
-    view.background.thread.join()
-    assert "amount: WoE by bin" in view.right.svg
+    code = panel.session.state.code(".stability(other)")
+    assert pages.part("code", code) in finished(panel).notes.value
+    assert panel.analysis.result.equals(eval(code, {"report": report, "other": other}))
+
+
+class UsingThePanel(RuleBasedStateMachine):
+    first = datasets.loans(400).split.report("default", features=["age", "home", "issued", "credit_score", "term"])
+
+    def __init__(self):
+        super().__init__()
+        self.panel = self.first.panel()
+        self.editor = self.panel.detail.editor
+
+    @rule(side=st.sampled_from(["ranking", "detail", "detail"]), row=st.integers(0, 11))
+    def pick(self, side, row):
+        if (picture := getattr(self.panel, side).picture).row_keys:
+            click(picture, row % len(picture.row_keys))
+
+    @rule(find=st.sampled_from(["", "e", "age", "zzz"]), verdict=st.integers(0, 3))
+    def filter(self, find, verdict):
+        ranking = self.panel.ranking
+        ranking.find.value = find
+        ranking.verdict.index = verdict % len(ranking.verdict.options)
+
+    @rule(entry=st.sampled_from(["30, 45", "2024-06-01", "Own | Rent", "", "7,500"]))
+    def type(self, entry):
+        self.editor.entry.value = entry
+
+    @rule(name=st.sampled_from(["method", "view", "trend"]), choice=st.integers(0, 4))
+    def choose(self, name, choice):
+        if (dropdown := getattr(self.editor, name)).layout.display != "none":
+            dropdown.index = choice % len(dropdown.options)
+
+    @rule(name=st.sampled_from(["merge", "split", "drill", "undo"]), rows=st.sets(st.integers(0, 2)))
+    def press(self, name, rows):
+        for row in rows:
+            self.pick("detail", row)
+        if (button := getattr(self.editor, name)).layout.display != "none":
+            button.click()
+
+    @rule()
+    def go_up(self):
+        if self.panel.session.state.trail:
+            self.panel.crumbs.children[0].click()
+
+    @invariant()
+    def everything_agrees_with_the_report(self):
+        panel, report = self.panel, self.panel.report
+        assert_same_report(eval(panel.code, {"report": self.first}), report)
+        assert f"{report.rows:,} rows" in panel.summary.value
+        table, state = report.table, panel.session.state
+        for name, verdict in table["verdict"].items():
+            listed = state.find in name and state.verdict in ("", verdict)
+            assert (f'aria-label="{name}: {verdict}' in panel.ranking.picture.svg) == listed
+        name = panel.ranking.picked
+        assert f"<b>{name}</b>" in panel.detail.heading.value
+        assert f"IV {table.loc[name, 'iv']:.3f}" in panel.detail.heading.value
+        if table.loc[name, "verdict"] != "identifier":
+            assert len(panel.detail.picture.row_keys) == min(len(report[name].table), 31)
+
+
+TestUsingThePanel = UsingThePanel.TestCase
+TestUsingThePanel.settings = settings(max_examples=25, stateful_step_count=15, derandomize=True)

@@ -1,5 +1,6 @@
 """Progress for work that turns out to be long. Short work shows nothing, and pays nothing."""
 
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
@@ -37,9 +38,12 @@ class Meter:
         elif self._bar is not None:
             self._bar.update(steps)
         elif time.monotonic() - self._began > PATIENCE and self.done != self.total:
-            from tqdm.auto import tqdm
+            from tqdm import tqdm
 
-            self._bar = tqdm(desc=self.label, total=self.total, initial=self.done, leave=False)
+            file: Any = _Output() if in_a_kernel() else None
+            self._bar = tqdm(
+                desc=self.label, total=self.total, initial=self.done, leave=False, file=file
+            )
 
     def __enter__(self) -> Self:
         return self
@@ -53,6 +57,29 @@ class Meter:
 def track(items: Iterable[Item], total: int | None, label: str) -> Iterator[Item]:
     """The items, each a step of a meter."""
     with Meter(label, total) as meter:
+        meter.step(0)
         for item in items:
             yield item
             meter.step()
+
+
+def in_a_kernel() -> bool:
+    """Whether output goes to a notebook."""
+    return hasattr(sys.modules.get("IPython") and sys.modules["IPython"].get_ipython(), "kernel")
+
+
+class _Output:
+    """A file that shows its last line in a notebook. A widget would leave an error once saved."""
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        from IPython.display import display
+
+        self._handle = display({"text/plain": ""}, raw=True, display_id=True)
+
+    def write(self, text: str) -> None:
+        self._handle.update({"text/plain": text.strip()}, raw=True)
+
+    def flush(self) -> None:
+        pass

@@ -48,6 +48,8 @@ def shift(sums: Sums, labels: list[str], design_effect: float) -> tuple[Floats, 
     big, p_values = psi[first:] - by_chance >= PSI_RULE, significance.p_value(cases)
     clearest = int(np.lexsort((-psi[first:], p_values, ~big))[0])
     moved = f"PSI is {psi[first + clearest]:.2f} in {labels[first + clearest]}, against {reference}"
+    if (highest := int(psi.argmax())) != first + clearest:
+        moved += f". Its highest, {psi[highest]:.2f} in {labels[highest]}, is less certain"
     p_value = min(float(p_values[clearest]) * len(p_values), 1)
     return psi, reference, Case(p_value, f"Its rows moved: {moved}.", bool(big[clearest]))
 

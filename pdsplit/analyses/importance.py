@@ -134,7 +134,7 @@ def _held_out_losses(
     folds = [order[fold_of[order] == fold] for fold in range(_FOLDS if len(y) < _FEW_ROWS else 1)]
     rises = [np.empty((x.values.shape[1], len(test))) for test in folds]
     steps = [(fold, feature) for fold in range(len(folds)) for feature in range(x.values.shape[1])]
-    for fold, feature in track(steps, len(steps), "Shuffling features"):
+    for fold, feature in track(steps, len(steps), "Fitting a model, and shuffling features"):
         test = folds[fold]
         if feature == 0:
             train = np.setdiff1d(order, test)

@@ -52,7 +52,11 @@ def find_periods(study: Study, by: Any) -> Periods:
         return every_row.count({name: recipe})[name].require_bins().bins
 
     bins = bins_of(replace(DEFAULT_RECIPE, bins=MOST_PERIODS))
-    if isinstance(bins, Ranges) and isinstance(bins.scale, DateScale):
+    recipe = study.recipes.get(name, DEFAULT_RECIPE)
+    if recipe.named and (recipe.bins or recipe.by_hand):  # the user has binned this very column
+        bins = study.columns[name].require_bins().bins
+        labels = bins.labels[: bins.regular]
+    elif isinstance(bins, Ranges) and isinstance(bins.scale, DateScale):
         plan = _plan_calendar(name, bins, bins.scale, sample.rows)
         ((bins, labels),) = source.solve([Task([name], plan)], design)
     else:
@@ -83,7 +87,11 @@ def _plan_calendar(
     start = scale.value(histogram.low[first]).tz_localize(None)
     end = scale.value(histogram.high[last]).tz_localize(None)
     most = min(max(rows // _PERIOD_ROWS, 4), _CALENDAR_PERIODS)
-    for unit in ("min", "h", "D", "W", "M", "Q", "Y"):
+    # Dates that stand for months or days are not split into weeks or hours.
+    moments = [scale.value(point) for point in histogram.low[: MOST_PERIODS * histogram.exact]]
+    days = moments and all(each == each.normalize() for each in moments)
+    months = days and all(each.day == 1 for each in moments)
+    for unit in ("min", "h", "D", "W", "M", "Q", "Y")[4 if months else 2 if days else 0 :]:
         if (count := pd.Period(end, unit).ordinal - pd.Period(start, unit).ordinal + 1) <= most:
             break
     periods = pd.period_range(start, end, freq=unit)[:: -(-count // most)]
@@ -97,15 +105,24 @@ def count_by_period(
     design: Design,
     features: Sequence[tuple[Hashable, Bins]],
     periods: Periods | None,
+    nearest: bool = False,
 ) -> list[Sums]:
-    """For each feature, the sums [period, bin, class], the bin for the unseen included."""
+    """For each feature, the sums [period, bin, class], the bin for the unseen included.
+
+    That takes numbers beyond or between those of fitting too, unless they go to the `nearest`.
+    """
     names = [*(name for name, _ in features), *design.columns, *([periods.name] if periods else [])]
-    tables: list[Sums] = source.total(partial(_count_batch, design, features, periods), names)
+    job = partial(_count_batch, design, features, periods, nearest)
+    tables: list[Sums] = source.total(job, names)
     return tables
 
 
 def _count_batch(
-    design: Design, features: Sequence[tuple[Hashable, Bins]], periods: Periods | None, batch: Batch
+    design: Design,
+    features: Sequence[tuple[Hashable, Bins]],
+    periods: Periods | None,
+    nearest: bool,
+    batch: Batch,
 ) -> list[Sums]:
     rows = replace(design.rows(batch), amounts=None)
     count = 1
@@ -118,7 +135,8 @@ def _count_batch(
     for name, bins in features:
         size = bins.missing + 2
         codes, novel = assign_later(name, bins, rows.select(batch[name]))
-        codes[novel] = size - 1
+        if not nearest:
+            codes[novel] = size - 1
         cells = period * size + codes
         sums = rows.tabulate(cells, (count + 1) * size)
         tables.append(

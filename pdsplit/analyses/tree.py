@@ -50,7 +50,9 @@ class Branch:
             Result.of(study.sample, list(columns.values())).with_verdict("identifier", "unusable")
         )
         splits = {name: study.recipes[name] for name in columns if name not in keys}
-        at_thresholds = cache(lambda recipe: replace(recipe, method=METHODS["split"]))
+        at_thresholds = cache(
+            lambda recipe: replace(recipe, method=METHODS["split"], criterion=criterion)
+        )
         for name in splits:
             if columns[name].require_bins().bins.ordered:
                 splits[name] = at_thresholds(splits[name])
@@ -115,7 +117,7 @@ def _merit(counts: Counts, criterion: str) -> float:
 def _condition(bins: Bins, code: int) -> str:
     if code == bins.missing:
         return "is missing"
-    if not isinstance(bins, Ranges) or not bins.is_range(code):
+    if not isinstance(bins, Ranges) or code >= bins.regular or not bins.ranged:
         return f"= {bins.labels[code]}"
     if not bins.edges:
         return "is filled in"

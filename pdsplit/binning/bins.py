@@ -1,7 +1,8 @@
 """A feature's bins: the one mapping from cells to codes that tables and transforms share.
 
 A code is a bin's number. The regular bins come first, then the special ones, then `missing`,
-and after that comes the code for a word that fitting never saw.
+and after that comes the code for a word that fitting never saw. Once a missing or special bin has
+been merged into another, `joined` gives each code's bin, and the merged code is no longer used.
 """
 
 from collections.abc import Hashable, Mapping, Sequence
@@ -24,7 +25,7 @@ from pdsplit.reading.points import Points, stack_of
 from pdsplit.reading.scales import Scale
 from pdsplit.reading.spelling import MISSING, Spelling
 
-RARE = "(rare)"
+RARE, UNSEEN = "(rare)", "(unseen)"
 USUAL_SPACES = " \t\n\r\xa0"
 _NAMED_MEMBERS = 4
 _NEW_WORDS = 10  # more than this, and no number among them, is another kind of column
@@ -50,6 +51,7 @@ class Levels(Struct, frozen=True, dict=True, tag="levels"):
     order: Literal["ranked", "calendar"] | None = None
     calendar: Calendar | None = None  # if they are a part of a date
     rare: bool = False  # whether the level `RARE` stands for all that are not in `codes`
+    joined: tuple[int, ...] = ()
 
     ordered: ClassVar = False
     ranged: ClassVar = False
@@ -95,7 +97,7 @@ class Levels(Struct, frozen=True, dict=True, tag="levels"):
     @cached_property
     def labels(self) -> list[str]:
         """Each bin's label."""
-        return [*map(str, told_apart(self.names, [MISSING])), MISSING]
+        return _with_guests([*map(str, told_apart(self.names, [MISSING])), MISSING], self.joined)
 
     def label(self, code: int) -> str:
         """One bin's label."""
@@ -147,7 +149,7 @@ class Levels(Struct, frozen=True, dict=True, tag="levels"):
     def assign(self, values: Values) -> Codes:
         """Each row's code."""
         places, texts = self.distinct(values)
-        return self.codes_of(texts).take(places)
+        return hosts_of(self, self.codes_of(texts)).take(places)
 
     def distinct(self, values: Values) -> tuple[Codes, list[str]]:
         """The distinct texts that cells are read as, and each row's place among them, or -1."""
@@ -178,13 +180,14 @@ class Levels(Struct, frozen=True, dict=True, tag="levels"):
             new_code[list(group)] = new
         moved = new_code.tolist()
         codes = {text: moved[code] for text, code in self.codes.items()}
-        names = [_group_name([self.names[code] for code in group]) for group in every]
+        names = [group_name([self.names[code] for code in group]) for group in every]
         in_order = list(chain(*groups))
         order = self.order if in_order == sorted(in_order) else None
         return replace(self, names=names, codes=codes, special=len(special), order=order), new_code
 
 
-def _group_name(members: list[str]) -> str:
+def group_name(members: list[str]) -> str:
+    """The label of a bin of several levels."""
     if len(members) <= _NAMED_MEMBERS + 1:
         return " | ".join(members)
     return f"{' | '.join(members[:_NAMED_MEMBERS])} | {len(members) - _NAMED_MEMBERS:,} more"
@@ -213,6 +216,7 @@ class Ranges(Struct, frozen=True, gc=False, tag="ranges"):
     words: Levels = NO_WORDS
     written: Literal["plain", "styled"] | None = None
     bounds: tuple[float, float] | None = None
+    joined: tuple[int, ...] = ()
 
     ordered: ClassVar = True
     view: ClassVar = "ranges"
@@ -250,10 +254,14 @@ class Ranges(Struct, frozen=True, gc=False, tag="ranges"):
     @property
     def labels(self) -> list[str]:
         """Each bin's label."""
-        return list(map(str, told_apart(map(self.label, range(self.missing + 1)))))
+        own = told_apart(map(self._own_label, range(self.missing + 1)))
+        return _with_guests(list(map(str, own)), self.joined)
 
     def label(self, code: int) -> str:
         """One bin's label."""
+        return self.labels[code] if self.joined else self._own_label(code)
+
+    def _own_label(self, code: int) -> str:
         if self.is_range(code):
             return self.span(code, code)
         if code >= self.first_level:
@@ -270,7 +278,7 @@ class Ranges(Struct, frozen=True, gc=False, tag="ranges"):
 
     def phrase(self, code: int) -> str:
         """A bin that is not `missing`, as the end of a sentence."""
-        return f"in {self.span(code, code)}" if self.is_range(code) else f"for {self.label(code)}"
+        return f"{'in' if self.is_range(code) else 'for'} {self.label(code)}"
 
     def span(self, first: int, last: int) -> str:
         """The label of a run of ranges."""
@@ -288,8 +296,7 @@ class Ranges(Struct, frozen=True, gc=False, tag="ranges"):
 
     def assign(self, values: Values) -> Codes:
         """Each row's code."""
-        codes: Codes = RangeStack([self]).assign(*stack_of([values], self.scale))[0]
-        return codes
+        return hosts_of(self, RangeStack([self]).assign(*stack_of([values], self.scale))[0])
 
     def assign_later(self, name: Hashable, values: Values) -> Later:
         """Each code of rows that were not fitted on, unless the column is now of another kind."""
@@ -303,8 +310,9 @@ class Ranges(Struct, frozen=True, gc=False, tag="ranges"):
         limits = np.full((self.missing + 2, 2), [-np.inf, np.inf])
         limits[: self.regular] = self.bounds
         limits[list(self.singles)] = np.array(list(self.singles.values()))[:, None]
+        limits[[host for code, host in enumerate(self.joined) if host != code]] = -np.inf, np.inf
         low, high = in_precision(limits, points.numbers.dtype.type).T
-        if not self.singles and not (
+        if not (self.singles or self.joined) and not (
             (points.numbers < low[0]).any() or (points.numbers > high[0]).any()
         ):
             return Later(codes, np.zeros(0, int))
@@ -314,6 +322,20 @@ class Ranges(Struct, frozen=True, gc=False, tag="ranges"):
 
 
 Bins: TypeAlias = Levels | Ranges
+
+
+def hosts_of(bins: Bins, codes: Codes) -> Codes:
+    """The bin that each code is in, after any merging."""
+    if not bins.joined:
+        return codes
+    return np.array([*bins.joined, bins.missing + 1], codes.dtype).take(codes)
+
+
+def _with_guests(labels: list[str], joined: Sequence[int]) -> list[str]:
+    for code, host in enumerate(joined):
+        if host != code:
+            labels[host] += f" | {labels[code]}"
+    return labels
 
 
 class RangeStack:

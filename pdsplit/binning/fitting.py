@@ -90,19 +90,24 @@ def _cuts(ordered: Sums, whole: Counts, recipe: Recipe) -> list[int]:
 
 def _set_aside(whole: Counts, single: Mask, recipe: Recipe, ordered: bool) -> Mask:
     """The single values that are too rare for `min_share`, and too telling to merge."""
-    rare = single & (whole.bin_shares[: len(single)] < recipe.min_share)
-    if "min_share" not in recipe.method.takes or not rare.any():
+    rare = single & (whole.bin_shares[: len(single)] < recipe.least_share)
+    if "min_share" not in recipe.method.takes or recipe.limited or not rare.any():
         return np.zeros(len(single), bool)
     rows = whole.effective
-    reach = recipe.min_share * float(rows.total) if ordered else None
+    reach = recipe.least_share * float(rows.total) if ordered else None
     return stand_out(rows.cells[: len(single)], rare, reach)
 
 
 def fit_levels(default: Binned, recipe: Recipe) -> Binned:
-    """Group levels, by cutting them in the order of their rates."""
+    """Group levels, by cutting them in their own order or else in that of their rates."""
     if (levels := default.bins.regular) < 2:
         return default
     whole = default.sums.counts
+    if default.bins.ranked:
+        runs = np.split(np.arange(levels), _cuts(default.sums[:levels], whole, recipe))
+        return default.regrouped(
+            [run.tolist() for run in runs], range(levels, default.bins.missing)
+        )
     aside = _set_aside(whole, np.ones(levels, bool), recipe, ordered=False)
     fitted = _grouped(default, np.zeros_like(aside), recipe)
     if not aside.any() or aside.all():
@@ -128,7 +133,7 @@ def _grouped(default: Binned, aside: Mask, recipe: Recipe) -> Binned:
         group_of = np.searchsorted(cuts, order.argsort()[pool_of], side="right")
         groups = [levels[group_of == group].tolist() for group in range(len(cuts) + 1)]
     special = [*np.flatnonzero(aside).tolist(), *range(bins.regular, bins.missing)]
-    return default.regrouped(groups, special)
+    return default.regrouped(groups[::-1] if recipe.monotone == "down" else groups, special)
 
 
 def _pooled(each_level: Binned, levels: Codes) -> Codes:

@@ -1,5 +1,7 @@
 """The binning methods. To add one to every call and to the panel, add it to `METHODS`."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from pdsplit.binning import split
@@ -7,7 +9,9 @@ from pdsplit.binning.edges import DEFAULT_BINS, quantile_edges, width_edges
 from pdsplit.binning.mdl import mdl_cuts
 from pdsplit.binning.optimal import FEW_ROWS, Problem, optimal_cuts
 from pdsplit.binning.recipe import Method, Recipe
+from pdsplit.measures.chance import ALPHA
 from pdsplit.measures.counts import Counts
+from pdsplit.measures.significance import p_value
 from pdsplit.measures.sums import Sums
 
 _FINE_BINS = 400
@@ -38,9 +42,17 @@ def _optimal_cuts(ordered: Sums, whole: Counts, recipe: Recipe) -> list[int]:
                 "Pick the event with positive=, or pass monotone=None."
             )
         monotone = None
-    least = recipe.min_share * float(whole.total) * (1 - 1e-9)
+    below = ordered.cells.sum(axis=1).cumsum()
+    least = recipe.least_share * below[-1] * (1 - 1e-9)
     problem = Problem(ordered.cells, outcome, whole, recipe.bins or DEFAULT_BINS, least)
-    return optimal_cuts(problem, monotone)
+    if recipe.min_events:
+        problem = replace(problem, events=ordered.rows[:, 1], least_events=recipe.min_events)
+    if recipe.min_share is not None or (np.minimum(below, below[-1] - below) >= least).any():
+        return optimal_cuts(problem, monotone)
+    # Nearly all rows share one value, so all that the feature can say lies in a rare tail.
+    cuts = optimal_cuts(replace(problem, bins=min(problem.bins, 2), least=0), monotone)
+    sides = ordered.merged(np.searchsorted(cuts, np.arange(len(below)), "right"), 2)
+    return cuts if p_value(sides[None].counts)[0] < ALPHA else []
 
 
 def _optimal_fine_bins(rows: float, recipe: Recipe) -> int:
@@ -58,7 +70,7 @@ METHODS = {
         Method("mdl", (), cuts=_mdl_cuts),
         Method(
             "optimal",
-            ("bins", "monotone", "min_share"),
+            ("bins", "monotone", "min_share", "min_events"),
             cuts=_optimal_cuts,
             fine_bins=_optimal_fine_bins,
         ),

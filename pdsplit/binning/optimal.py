@@ -43,6 +43,8 @@ class Problem:
     whole: Counts
     bins: int
     least: float
+    events: Floats | None = None  # each bin's rows of the event, if a bin needs `least_events`
+    least_events: int = 0
 
 
 def optimal_cuts(problem: Problem, monotone: str | None) -> list[int]:
@@ -201,6 +203,10 @@ def _steps(problem: Problem, boundaries: Codes) -> tuple[Floats, Floats]:
     bins = problem.whole.with_bins(between[:-1].T)
     worth = scores.bin_iv(bins) if bins.binary else scores.bin_gain(bins)
     value, rate = np.full((count, count), -np.inf), np.zeros((count, count))
-    value[starts, stops] = np.where(bins.by_bin >= problem.least, worth, -np.inf)
+    allowed = bins.by_bin >= problem.least
+    if problem.events is not None:
+        events = np.append(0, problem.events.cumsum())[boundaries]
+        allowed &= events[stops] - events[starts] >= problem.least_events
+    value[starts, stops] = np.where(allowed, worth, -np.inf)
     rate[starts, stops] = rate[stops, starts] = ratio(between[-1], bins.by_bin)
     return value, rate

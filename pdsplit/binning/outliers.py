@@ -6,6 +6,7 @@ from scipy.special import xlogy
 from pdsplit._utils.arrays import Floats, Mask, ratio
 
 _FAR = np.log(3)  # between the odds
+_ROWS_OFF = 3  # from what the neighbours suggest; one or two events are an anecdote
 _DOUBT = 0.001  # the chance of setting any value of a column aside by luck
 
 
@@ -42,5 +43,6 @@ def _direction(own: Floats, side: Floats, needed: float) -> Floats:
     evidence = xlogy(table, ratio(table, expected)).sum(axis=(0, 1))  # bounds -ln p
     log_odds = np.log((table[0] + 0.5) / (table[1] + 0.5))
     gap = log_odds[0] - log_odds[1]
-    direction: Floats = np.sign(gap) * ((evidence > needed) & (np.abs(gap) > _FAR))
+    solid = (evidence > needed) & (np.abs(own - expected[0, 0]) >= _ROWS_OFF)
+    direction: Floats = np.sign(gap) * (solid & (np.abs(gap) > _FAR))
     return direction

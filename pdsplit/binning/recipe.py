@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from pdsplit._utils.arrays import Codes, Floats
 from pdsplit._utils.messages import listing, quoted
+from pdsplit.binning.bins import Bins
 from pdsplit.binning.histogram import EXACT_VALUES, Histograms
 from pdsplit.measures.counts import Counts
 from pdsplit.measures.sums import Sums
@@ -16,6 +17,7 @@ from pdsplit.reading.calendar import PARTS
 from pdsplit.reading.scales import Scale
 
 VIEWS = ("ranges", "levels", "cleaned", *PARTS)
+MIN_SHARE = 0.05
 MONOTONE = ("auto", "up", "down", None)
 
 
@@ -38,8 +40,9 @@ class Method(NamedTuple):
 
 
 class Recipe(Struct, frozen=True):
-    """The binning options for one column. At most one of `bins`, `edges` and `groups` is set.
+    """The binning options for one column.
 
+    At most one is set of `bins`, `edges`, `groups` and `fixed`, the very bins of another report.
     `named` says that the options were meant for this very column, so that edges for text
     are a mistake, rather than a list meant for the frame's other columns.
     """
@@ -48,11 +51,14 @@ class Recipe(Struct, frozen=True):
     bins: int | None = None
     edges: tuple[Any, ...] | None = None
     groups: tuple[tuple[Any, ...], ...] | None = None
+    fixed: Bins | None = None
     special: tuple[Any, ...] = ()
     named: bool = False
+    special_named: bool = False
     criterion: str = "info_gain"
     monotone: str | None = "auto"
-    min_share: float = 0.05
+    min_share: float | None = None
+    min_events: int | None = None
     view: str | None = None  # one of `VIEWS`, or None to let the data choose
 
     @property
@@ -68,7 +74,24 @@ class Recipe(Struct, frozen=True):
     @property
     def open_to_views(self) -> bool:
         """Whether nothing that was asked for says how to read the column."""
-        return self.view is None and self.edges is None and self.groups is None
+        cut = self.bins and self.named and not self.fitted
+        return self.view is None and not (cut or self.by_hand)
+
+    @property
+    def by_hand(self) -> bool:
+        """Whether the bins are given, so that no method makes them."""
+        return not (self.edges is None and self.groups is None and self.fixed is None)
+
+    @property
+    def least_share(self) -> float:
+        """The share of rows that a fitted bin needs."""
+        return MIN_SHARE if self.min_share is None else self.min_share
+
+    @property
+    def limited(self) -> bool:
+        """Whether the user gave a limit or a trend, which no value may escape by standing out."""
+        limits = self.bins, self.min_share, self.min_events
+        return self.monotone in ("up", "down") or any(each is not None for each in limits)
 
     def special_points(self, scale: Scale) -> set[float]:
         """The special values that lie on a scale. Others are words, or meant for other columns."""

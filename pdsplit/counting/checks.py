@@ -21,7 +21,7 @@ def check_tasks(columns: Mapping[Hashable, Column], width: int) -> Iterator[Task
     """Count columns again. Each plan gives the names of those whose sums now differ."""
     by_scale = defaultdict(list)
     for name, column in columns.items():
-        if isinstance(bins := column.require_bins().bins, Ranges):
+        if isinstance(bins := column.tested.bins, Ranges):
             by_scale[bins.scale].append(name)
         else:
             yield Task([name], _plan_level_check(column, bins))
@@ -35,7 +35,7 @@ def _plan_level_check(column: Column, bins: Levels) -> Plan[list[Hashable]]:
 
 
 def _plan_range_check(columns: list[Column]) -> Plan[list[Hashable]]:
-    names, bins = [each.name for each in columns], [each.require_bins().bins for each in columns]
+    names, bins = [each.name for each in columns], [each.tested.bins for each in columns]
     now, checksums = yield from ask(
         names, partial(jobs.range_sums, RangeStack(cast(list[Ranges], bins)))
     )
@@ -45,7 +45,7 @@ def _plan_range_check(columns: list[Column]) -> Plan[list[Hashable]]:
 
 def _differ(columns: list[Column], now: Sums) -> Mask:
     """Which tables of a stack are not the columns' own. `now` has a last bin for the unseen."""
-    before = stacked([column.require_bins().sums for column in columns])
+    before = stacked([column.tested.sums for column in columns])
     differ: Mask = now.sizes[:, -1] > 0
     for old, new in zip(astuple(before), astuple(now[:, :-1]), strict=True):
         if old is not None:

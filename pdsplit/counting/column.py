@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pdsplit._utils.messages import quoted
-from pdsplit.binning.binned import Binned
+from pdsplit.binning.binned import Binned, discreet
 from pdsplit.counting.allowance import Allowance
 
 
@@ -46,6 +46,10 @@ class Column(Struct, frozen=True, gc=False):
             raise ValueError(f"{quoted(self.name)} has no bins. {self.key or self.problem}")
         return self.binned
 
+    def shared_bins(self) -> Binned:
+        """The bins, with no private level. Fitting has pooled those already."""
+        return self.require_bins() if self.fitted else discreet(self.require_bins())
+
     def as_read(self, known: "Column") -> "Column":
         """Counted over some rows, with what reading found over all of them."""
         return (
@@ -53,6 +57,10 @@ class Column(Struct, frozen=True, gc=False):
             if self.usable
             else self
         )
+
+    def rebinned(self, binned: Binned) -> "Column":
+        """In bins that may have been chosen for their outcome. Chance is judged as it was."""
+        return replace(self, binned=binned, default=self.default or self.binned, fitted=True)
 
     def noted(self, *notes: str) -> "Column":
         """The column, with more notes."""

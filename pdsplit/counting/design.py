@@ -36,6 +36,7 @@ class Target(Struct, frozen=True):
     numeric: bool = False
     ordered: bool = False
     values: tuple[float, ...] = ()
+    events: tuple[Hashable, ...] = ()  # the values that make up the event, if they are several
 
     @property
     def binary(self) -> bool:
@@ -44,7 +45,9 @@ class Target(Struct, frozen=True):
 
     @property
     def positive(self) -> Any:
-        """The event class, or None with more than two."""
+        """The event class or a list of them, or None with more than two classes."""
+        if self.events:
+            return list(self.events)
         return self.classes[1] if self.binary else None
 
     def require_binary(self, call: str) -> None:
@@ -56,7 +59,7 @@ class Target(Struct, frozen=True):
             )
 
     def __str__(self) -> str:
-        return f"{self.name} = {self.positive}" if self.binary else str(self.name)
+        return f"{self.name} = {self.classes[1]}" if self.binary else str(self.name)
 
 
 class Filter(Struct, frozen=True):

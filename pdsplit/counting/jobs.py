@@ -1,6 +1,6 @@
 """Everything that is ever asked of the columns of one batch."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 
 from pdsplit._utils.arrays import Floats, Values
 from pdsplit.binning.assign import in_precision
-from pdsplit.binning.bins import Levels, Ranges, RangeStack
+from pdsplit.binning.bins import Bins, Levels, Ranges, RangeStack, assign_later
 from pdsplit.binning.histogram import Histogram, Histograms, histogram_of, histograms_of
 from pdsplit.counting.rows import Rows
 from pdsplit.counting.values import ValueCounts, ValueSample, count_values
@@ -84,6 +84,11 @@ def range_sums(bins: RangeStack, columns: list[Values], rows: Rows) -> list[Any]
 def level_sums(bins: Levels, columns: list[Values], rows: Rows) -> Sums:
     """One column's sums, the bin for unseen levels included."""
     return rows.tabulate(bins.assign(rows.select(columns[0])), bins.missing + 2)
+
+
+def later_sums(name: Hashable, bins: Bins, columns: list[Values], rows: Rows) -> Sums:
+    """One column's sums in bins that were made on other rows, the bin for the unseen included."""
+    return rows.tabulate(assign_later(name, bins, rows.select(columns[0])).codes, bins.missing + 2)
 
 
 def _points(scale: Scale, columns: list[Values], rows: Rows) -> tuple[Floats, dict[int, Points]]:

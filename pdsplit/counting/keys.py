@@ -29,6 +29,7 @@ _SUBJECT_ID = re.compile(
     "|id|uuid|guid|ssn|phone|subject|patient|participant|respondent|customer"
 )
 _SUBJECT_NUMBER = re.compile(rf"(?:.* )?(?:{_SUBJECTS}) ?(?:no|nr|num|number|#)")  # or a count
+_SEVERAL_PARTS = re.compile(r"[^\W\d]\w*[ |;,]+\w")
 _LIKE_A_NUMBER = re.compile(r"\W{0,3}[0-9]+(?:[.,:/-][0-9]| )")
 
 
@@ -117,7 +118,8 @@ def text_key(name: Hashable, levels: list[str], rows: float) -> str | None:
         return None
     seen = f"{len(levels):,} different values in {rows:,.0f} rows"
     if nearly_unique(len(levels), rows):
-        seen += ": a key or free text."
+        worded = sum(map(bool, map(_SEVERAL_PARTS.search, levels[:20]))) > 10
+        seen += ": a key or free text." + " For its words or items, see derived()." * worded
     else:
         seen += ", and its name says that it is a key. To score it, rename it."
     if all(map(_LIKE_A_NUMBER.match, levels[:: len(levels) // 10 + 1])):

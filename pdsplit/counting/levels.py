@@ -1,5 +1,6 @@
 """Bin a feature of levels, once they are counted."""
 
+import math
 from collections.abc import Hashable, Iterator
 from itertools import chain
 from typing import Any, cast
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 
 from pdsplit._utils.messages import listing, quoted, unknown
 from pdsplit.binning.binned import Binned, discreet, private_levels
-from pdsplit.binning.bins import RARE, Levels
+from pdsplit.binning.bins import RARE, Bins, Levels, Ranges
 from pdsplit.binning.fitting import fit_levels
 from pdsplit.binning.methods import DEFAULT_RECIPE
 from pdsplit.binning.recipe import Recipe
@@ -29,7 +30,7 @@ def past_the_limit(name: Hashable, sample: ValueSample) -> Column:
     about = f"About {min(float(f'{sample.estimate:.2g}'), filled):,.0f} levels"
     column = Column(name, "category", None, missing=nulls / (filled + nulls))
     if is_key(sample.estimate, filled, name):
-        return replace(column, key=f"{about} in {filled:,.0f} rows: a key or free text.")
+        return replace(column, key=f"{about} in {filled:,.0f} rows: a key, or text for derived().")
     limits = f"{MOST_LEVELS:,} levels or {MOST_CELLS:,} levels times classes"
     return replace(column, problem=f"{about}, past the limit of {limits}; group them first.")
 
@@ -65,6 +66,12 @@ def bin_levels(name: Hashable, each_level: Binned, recipe: Recipe, known: Levels
         )
     bins, kind = each_level.bins, each_level.bins.kind
     assert isinstance(bins, Levels)
+    if recipe.named and not recipe.fitted and (recipe.bins or math.inf) < known.regular:
+        raise ValueError(
+            f"{quoted(name)} holds levels, and each is a bin. To group them into {recipe.bins}, "
+            'pass method="optimal" too.'
+        )
+    check_special(name, recipe, known)
     if not (recipe.groups or recipe.special or recipe.fitted):
         return Column(name, kind, each_level)
     # A group is named by its levels, so private ones are pooled first, unless asked for by name.
@@ -79,7 +86,23 @@ def bin_levels(name: Hashable, each_level: Binned, recipe: Recipe, known: Levels
         return Column(name, kind, binned)
     # Given groups may well be the fitted ones, edited.
     fitted = binned if recipe.groups else fit_levels(binned, recipe)
-    return Column(name, kind, fitted, default=each_level, fitted=True)
+    column = Column(name, kind, fitted, default=each_level, fitted=True)
+    if apart := set(_special_labels(fitted)).difference(_special_labels(binned)):
+        column = column.noted(f"has {listing(sorted(apart))} binned apart: rare, but telling")
+    return column
+
+
+def _special_labels(binned: Binned) -> list[str]:
+    return binned.bins.labels[binned.bins.regular : -1]
+
+
+def check_special(name: Hashable, recipe: Recipe, bins: Bins) -> None:
+    """Refuse a special value that was given for this very column, and that it cannot hold."""
+    levels = bins if isinstance(bins, Levels) else bins.words
+    for value in recipe.special if recipe.special_named else ():
+        on_scale = isinstance(bins, Ranges) and not math.isnan(bins.scale.point(value))
+        if not on_scale and levels.codes_of([as_text(value)])[0] > levels.missing:
+            raise unknown(f"value of {quoted(name)} is", value, levels.names)
 
 
 def _case_notes(bins: Levels) -> Iterator[str]:
@@ -106,7 +129,7 @@ def _given_groups(
         group = []
         for level, code in zip(given, codes_of(given), strict=True):
             if code == bins.missing:
-                raise ValueError(f"Missing values keep their own bin: leave {quoted(level)} out.")
+                raise ValueError(f"Leave {quoted(level)} out, and then merge its bin with merge().")
             unseen = level != RARE and known.codes_of([as_text(level)])[0] > known.missing
             if recipe.named and unseen:
                 raise unknown(f"level of {quoted(name)} is", level, bins.names)

@@ -16,6 +16,7 @@ from pdsplit.binning.placeholders import placeholder_buckets
 from pdsplit.binning.recipe import Recipe
 from pdsplit.counting.column import Column
 from pdsplit.counting.keys import plan_keys
+from pdsplit.counting.levels import check_special
 from pdsplit.counting.passes import Plan, together
 from pdsplit.counting.separation import plan_separation
 from pdsplit.counting.survey import (
@@ -78,6 +79,8 @@ def _plan_columns(
     """Look closer where the survey is too coarse, then cut and count."""
     names, scale = survey.names, survey.uncut.scale
     given = recipe.edge_points(names[0], scale)
+    if dtypes:
+        check_special(names[0], recipe, survey.uncut)
     usual, ten = shown_bins(survey.histograms), np.full(len(names), DEFAULT_BINS)
     wanted = usual if recipe.fitted or not recipe.bins else np.full(len(names), recipe.bins)
     survey = yield from plan_refined(survey, np.maximum(wanted, ten), find)

@@ -43,7 +43,7 @@ class Survey(Struct, frozen=True):
 
     def cut(self, edges: Floats) -> list[Ranges]:
         """Each column's bins, from its row of `edges`."""
-        scale, _, _, specials, words, written, _ = astuple(self.uncut)
+        scale, _, _, specials, words, written, _, _ = astuple(self.uncut)
         bounds = self.bounds()
         singles, filled = single_values(self.histograms, edges, scale), edges == edges
         flat, stops = tuple(edges[filled].tolist()), filled.sum(axis=1).cumsum().tolist()

@@ -93,25 +93,33 @@ def choose_target(column: Column, dtype: Any, positive: Any) -> tuple[Target, li
     for which, group in enumerate(groups):
         for code in group:
             class_of[code] = which
-    classes, event = _class_values(bins, [group[0] for group in groups], dtype), None
+    classes, events = _class_values(bins, [group[0] for group in groups], dtype), list[int]()
     ordered = (
         len(groups) > 2 and positive is None and all(group[0] < bins.ranked for group in groups)
     )
     if positive is not None:
-        event = find_class(positive, classes, [bins.label(group[0]) for group in groups], name)
+        listed = pd.api.types.is_list_like(positive) and not isinstance(positive, tuple)
+        names = [bins.label(group[0]) for group in groups]
+        asked = positive if listed else [positive]
+        events = sorted({find_class(each, classes, names, name) for each in asked})
+        if listed and not 0 < len(events) < len(classes):
+            raise ValueError(f"positive must hold some of the classes of {name}, and not all.")
     elif len(classes) == 2:
         event, why = likely_event(classes, [sum(weights[at] for at in each) for each in groups])
+        events = [event]
         chosen = f"has {quoted(classes[event])} as its event, {why}; positive= changes that"
         notes += [chosen] if why else []
     elif len(classes) > 2 and not ordered:
         notes.append(f"has the classes {listing(classes, 5)}; for IV and lift, pass positive=")
-    if event is not None and len(classes) > 1:
-        class_of = [-1 if which < 0 else int(which == event) for which in class_of]
-        other = classes[1 - event] if len(classes) == 2 else f"not {classes[event]}"
-        classes = [other, classes[event]]
+    several = tuple(classes[which] for which in events) if len(events) > 1 else ()
+    if events and len(classes) > 1:
+        class_of = [-1 if which < 0 else int(which in events) for which in class_of]
+        label = " or ".join(map(str, several)) if several else classes[events[0]]
+        other = f"not ({label})" if several else f"not {label}"
+        classes = [classes[1 - events[0]] if len(classes) == 2 else other, label]
     numeric = column.kind == "number" and (ranges or ordered)
     if not ordered or bins.ordered:
-        return Target(column.name, bins, class_of, classes, numeric, ordered), notes
+        return Target(column.name, bins, class_of, classes, numeric, ordered, events=several), notes
     values = np.arange(1.0, bins.missing + 1)
     if holds_numbers(dtype):
         values = np.array(classes, float)

@@ -145,4 +145,6 @@ def written_note(uncut: Ranges, blanks: float) -> str:
 def unreadable(name: Hashable, error: UnreadableError) -> Column:
     """A column whose cells cannot be binned."""
     problem = f"It {error}, which cannot be binned; derive a number or a text column from it."
+    if re.search("list|tuple|set|array", str(error)):
+        problem = f"It {error}, which cannot be binned. For their items, see derived()."
     return Column(name, "category", None, problem=problem)

@@ -160,6 +160,13 @@ def auc(counts: Counts) -> Floats:
     return area
 
 
+def auc_of(risks: Floats, counts: Counts) -> float:
+    """The same for one table whose bins are given any score. Bins of one score are ties."""
+    _, rank = np.unique(risks, return_inverse=True)
+    others, events = (np.bincount(rank, shares) for shares in counts.within_class.T)
+    return float(events @ (others.cumsum() - others / 2))
+
+
 def rate_interval(counts: Counts) -> tuple[Floats, Floats]:
     """The exact (Clopper-Pearson) 95% interval of each bin's event rate, for one table."""
     others, events = counts.effective.cells.T

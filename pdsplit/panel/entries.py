@@ -1,13 +1,17 @@
-"""What is typed into the panel's box of edges or groups, and the Python that does the same."""
+"""What is typed into the panel's box of edges or groups."""
 
+import json
 import math
 import re
 from typing import Any
 
 from pdsplit.binning.bins import Bins, Ranges
+from pdsplit.reading.numbers import parse_number
 
-_THOUSANDS = re.compile(r"0[0-9]+")
 _TYPED_LEVELS = 200
+_THOUSANDS = re.compile(r"[-$€£]*[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?")
+_EITHER = re.compile(r"-?[1-9][0-9]{0,2}(,[1-9][0-9]{2})+(\.[0-9]+)?")
+_LEVEL = re.compile(r'\s*("(?:[^"\\]|\\.)*"|[^|;]*?)\s*([|;]|$)')
 
 
 def as_entry(bins: Bins) -> str:
@@ -16,36 +20,52 @@ def as_entry(bins: Bins) -> str:
         return ", ".join(map(bins.scale.label, bins.edges))
     if len(bins.codes) > _TYPED_LEVELS:
         return ""
-    return "; ".join(" | ".join(group) for group in bins.members() if len(group) > 1)
+    return "; ".join(" | ".join(map(_typed, group)) for group in bins.members() if len(group) > 1)
 
 
-def read_entry(entry: str, bins: Bins) -> list[Any]:
+def _typed(level: str) -> str:
+    plain = level and level == level.strip() and not set(level) & set('|;"')
+    return level if plain else json.dumps(level, ensure_ascii=False)
+
+
+def read_entry(entry: str, bins: Bins) -> list[Any] | None:
     """The `bins` argument that an entry stands for. `rebin` makes the remaining checks."""
-    if not isinstance(bins, Ranges):
-        groups = ([level.strip() for level in group.split("|")] for group in entry.split(";"))
-        return [levels for group in groups if (levels := [level for level in group if level])]
-    words = [word.strip() for word in re.split("[,;]", entry) if word.strip()]
+    if not entry.strip():
+        return None
+    found = _edges(entry, bins) if isinstance(bins, Ranges) else _groups(entry)
+    if not found:
+        example = "edges such as 10, 20" if bins.ordered else "groups such as a | b; c | d"
+        raise ValueError(f"Type {example}. An empty box restores the method's own bins.")
+    return found
+
+
+def _groups(entry: str) -> list[list[str]]:
+    groups: list[list[str]] = [[]]
+    for level, after in _LEVEL.findall(entry):
+        if level:
+            groups[-1].append(json.loads(level) if level[0] == level[-1] == '"' else level)
+        if after == ";":
+            groups.append([])
+    return [group for group in groups if group]
+
+
+def _edges(entry: str, bins: Ranges) -> list[Any]:
     if bins.scale.form != "number":
-        return list(words)
-    words = [part for word in words for part in word.split()]
-    if any(_THOUSANDS.fullmatch(word) for word in words):
-        raise ValueError("Commas separate the edges, so type 1000 rather than 1,000.")
-    points = map(bins.scale.point, words)
-    return [
-        word if point != point else bins.scale.value(point)
-        for word, point in zip(words, points, strict=True)
-        if not math.isinf(point)  # the outer bins are open anyway
+        return [word.strip() for word in re.split("[,;]", entry) if word.strip()]
+    words = [word for word in re.split(r",?[\s;]+", entry.strip()) if word]
+    if len(words) == 1 and _EITHER.fullmatch(word := words[0]):
+        raise ValueError(
+            f"{word} could be one edge or several. Type {word.replace(',', '')}, "
+            f"or {word.replace(',', ', ')}."
+        )
+    words = [
+        part
+        for word in words
+        for part in ([word] if _THOUSANDS.fullmatch(word) else word.split(","))
     ]
-
-
-def as_call(method: str, /, *arguments: Any, **options: Any) -> str:
-    """A method call as Python."""
-    listed = [*map(_literal, arguments), *(f"{key}={_literal(options[key])}" for key in options)]
-    return f".{method}({', '.join(listed)})"
-
-
-def _literal(value: Any) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(map(_literal, value))}]"
-    code = repr(value)
-    return f'"{code[1:-1]}"' if code[0] == "'" and '"' not in code else code
+    edges: list[Any] = []
+    for word in filter(None, words):
+        point = bins.scale.point(parse_number(word, ".") if _THOUSANDS.fullmatch(word) else word)
+        if not math.isinf(point):  # the outer bins are open anyway
+            edges.append(word if math.isnan(point) else bins.scale.value(point))
+    return edges

@@ -1,116 +1,94 @@
 """The panel's left side: the ranking, with its search, filter and pages."""
 
-from collections.abc import Callable, Hashable
-from typing import Any
+from collections.abc import Hashable
+from functools import lru_cache
 
 import ipywidgets as widgets
+import pandas as pd
 
-from pdsplit.panel.controls import Watch, bar, button, reveal
+from pdsplit.panel.controls import Pager, Watch, bar, offer
 from pdsplit.panel.picture import Picture
+from pdsplit.panel.state import Session
 from pdsplit.render import pages, text
 from pdsplit.render.charts.bars import PAGE
 from pdsplit.render.charts.ranking import ranked_by, ranking_chart
 from pdsplit.report.report import Report
 
 
-class RankingView:
-    """Tells `on_pick` the name of each feature that the user picks."""
+def _matching(report: Report, measure: str, find: str, verdict: str) -> pd.DataFrame:
+    table, wanted = ranked_by(report.result, measure), find.strip().casefold()
+    matches = [
+        wanted in str(name).casefold() and verdict in ("", found)
+        for name, found in zip(table.index, table["verdict"].tolist(), strict=True)
+    ]
+    return table.loc[matches]
 
-    def __init__(self, on_pick: Callable[[Hashable], None]) -> None:
-        self.on_pick = on_pick
+
+class RankingView:
+    """The features that match the filters, a page at a time."""
+
+    def __init__(self, session: Session) -> None:
+        self.session, self._watch = session, Watch()
         self.measure = widgets.Dropdown(description="Rank by", layout={"width": "200px"})
         self.find = widgets.Text(
             description="Find", placeholder="a name", layout={"width": "180px"}
         )
         self.verdict = widgets.Dropdown(description="Show", layout={"width": "150px"})
-        self.picture, self.position = Picture(), widgets.HTML()
-        self.back, self.forward = button("Previous"), button("Next")
+        self._watch(self.measure, lambda measure: session.look(measure=measure, page=0))
+        self._watch(self.find, lambda find: self._filter(find, session.state.verdict))
+        self._watch(self.verdict, lambda verdict: self._filter(session.state.find, verdict))
+        self.picture, self.empty = Picture(self._clicked, self._step), widgets.HTML()
+        self.pager = Pager(lambda page: session.look(page=page))
         self.controls = bar(self.measure, self.find, self.verdict)
-        self.widget = widgets.VBox([self.picture, bar(self.back, self.position, self.forward)])
+        self.widget = widgets.VBox([self.picture, self.empty, self.pager.widget])
+        self._matching = lru_cache(2)(_matching)
 
-        self.picked: Hashable = None
-        self._start = 0
-        self._change = Watch(self._filter, self.measure, self.find, self.verdict)
-        self._click = Watch(self._clicked, self.picture, trait="picked")
-        self.picture.on_msg(lambda _, message, __: self._step(message["step"]))
-        self.back.on_click(lambda _: self._draw(self._start - PAGE))
-        self.forward.on_click(lambda _: self._draw(self._start + PAGE))
+    @property
+    def _table(self) -> pd.DataFrame:
+        state = self.session.state
+        return self._matching(self.session.report, state.measure, state.find, state.verdict)
 
-    def show(self, report: Report, picked: Hashable = None) -> None:
-        """Rank a report, and turn to the page of the `picked` feature, or else to the first."""
-        self.report, self.picked = report, picked
-        measures = {
-            score.title: name for name, score in text.ranked_measures(report.result).items()
-        }
-        verdicts = {"all": "", **{name: name for name in text.verdict_counts(report.result)}}
-        with self._change:
-            _offer(self.measure, measures)
-            _offer(self.verdict, verdicts)
-        self._match()
-        self._pick(self._names.index(picked) if picked in self._names else 0, redraw=True)
+    @property
+    def picked(self) -> Hashable:
+        """The feature that is open. Until the user picks one, that is the first."""
+        picked = self.session.state.picked
+        return next(iter(self.session.report)) if picked is None else picked
 
-    def clear_filters(self) -> None:
-        """Show every feature from the next `show` on."""
-        with self._change:
-            self.find.value, self.verdict.value = "", ""
+    def show(self) -> None:
+        """Draw the list."""
+        state, result, table = self.session.state, self.session.report.result, self._table
+        measures = ((score.title, name) for name, score in text.ranked_measures(result).items())
+        verdicts = dict.fromkeys(["", *text.verdict_counts(result), state.verdict])
+        with self._watch:
+            offer(self.measure, measures, state.measure)
+            offer(self.verdict, ((each or "all", each) for each in verdicts), state.verdict)
+            self.find.value = state.find
+        page = max(self._place(), 0) // PAGE if state.page is None else state.page
+        self.shown = shown = table.iloc[list(self.pager.show(page, len(table)))]
+        keys = {name: key for key, name in enumerate(result.by_name)}
+        spec = ranking_chart(result, state.measure, shown) if len(shown) else None
+        self.picture.draw(spec, [keys[name] for name in shown.index], [keys[self.picked]])
+        self.empty.value = "" if len(shown) else pages.part("message", "No feature matches.")
 
-    def _match(self) -> None:
-        table = ranked_by(self.report.result, self.measure.value)
-        wanted, verdict = self.find.value.strip().casefold(), self.verdict.value
-        matches = [
-            wanted in str(name).casefold() and verdict in ("", found)
-            for name, found in zip(table.index, table["verdict"].tolist(), strict=True)
-        ]
-        self._table = table.loc[matches]
-        self._names: list[Hashable] = self._table.index.tolist()
+    def _place(self) -> int:
+        names = self._table.index.tolist()
+        return names.index(self.picked) if self.picked in names else -1
 
-    def _filter(self) -> None:
-        self._match()
-        if self.picked in self._names:
-            self._draw(0)
+    def _filter(self, find: str, verdict: str) -> None:
+        """The open feature stays if it matches, and otherwise the first that does opens."""
+        state = self.session.state
+        names = self._matching(self.session.report, state.measure, find, verdict).index.tolist()
+        if names and self.picked not in names:
+            self.session.look(find=find, verdict=verdict, page=0, picked=names[0], selected=())
         else:
-            self._pick(0, redraw=True)
+            self.session.look(find=find, verdict=verdict, page=0)
 
-    def _draw(self, start: int) -> None:
-        total = len(self._names)
-        self._start = start = min(max(start, 0), max(total - 1, 0) // PAGE * PAGE)
-        page = self._table.iloc[start : start + PAGE]
-        self.picture.draw(
-            ranking_chart(self.report.result, self.measure.value, page) if total else None
-        )
-        self._mark()
-        paged = total > PAGE
-        where = f"{start + 1:,} to {start + len(page):,} of {total:,}" if paged else ""
-        self.position.value = pages.part("message", where if total else "No feature matches.")
-        self.back.disabled, self.forward.disabled = start == 0, start + len(page) == total
-        reveal(self.back, paged)
-        reveal(self.forward, paged)
+    def _open(self, name: Hashable) -> None:
+        self.session.look(picked=name, selected=(), page=None)
 
-    def _mark(self) -> None:
-        page = self._names[self._start : self._start + PAGE]
-        with self._click:
-            self.picture.picked = page.index(self.picked) if self.picked in page else -1
-
-    def _pick(self, place: int, redraw: bool = False) -> None:
-        if self._names:
-            self.picked = self._names[place]
-        if redraw:
-            self._draw(place - place % PAGE)
-        if self._names:
-            self.on_pick(self.picked)
-
-    def _clicked(self) -> None:
-        if 0 <= (place := self._start + self.picture.picked) < len(self._names):
-            self._pick(place)
+    def _clicked(self, key: int) -> None:
+        self._open(self.session.report.result.features[key].name)
 
     def _step(self, step: int) -> None:
-        """An arrow key has run off the page."""
-        if 0 <= (place := self._start + self.picture.picked + step) < len(self._names):
-            self._pick(place, redraw=True)
-
-
-def _offer(dropdown: Any, options: dict[str, str]) -> None:
-    """Set a dropdown's options, and keep its value if that is still among them."""
-    value = dropdown.value
-    dropdown.options = list(options.items())
-    dropdown.value = value if value in options.values() else next(iter(options.values()))
+        if 0 <= (place := self._place() + step) < len(self._table):
+            self._open(self._table.index.tolist()[place])

@@ -19,8 +19,6 @@ _NON_EVENTS = {"false", "no", "negative", "neg", "control", "healthy", "normal",
 
 def find_class(positive: Any, classes: list[Any], labels: list[str], name: str) -> int:
     """The class that `positive=` names."""
-    if pd.api.types.is_list_like(positive) and not isinstance(positive, tuple):
-        raise TypeError(f"positive must be one class of {name}: {listing(classes, 20)}.")
     text = str(positive) if isinstance(positive, tuple) else as_text(positive)
     attempts: tuple[tuple[Any, list[Any]], ...] = (
         (text, labels),

@@ -6,10 +6,13 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pdsplit._utils.checks import require_extra
+from pdsplit.analyses.findings import Findings
+from pdsplit.binning.merging import members
 from pdsplit.measures.scores import SCORES
 from pdsplit.render import text
 from pdsplit.render.charts.marks import BLUE, VERDICT_COLOURS
 from pdsplit.render.conventions import conventions
+from pdsplit.results.card import Card
 from pdsplit.results.result import Result
 from pdsplit.results.tables import bin_table
 
@@ -19,13 +22,13 @@ _NUMBER_FORMATS = {
     **dict.fromkeys(("rows", "bins", "events", "weight"), "#,##0"),
     **dict.fromkeys(("share", "missing", "rate", "rate_low", "rate_high"), "0.0%"),
     **dict.fromkeys(("p_value", "q_value"), "[<0.001]0.0E+00;0.000"),
-    **dict.fromkeys(("signal", "woe", *SCORES), "0.0000"),
-    **dict.fromkeys(("lift", "chi2", "mean"), "#,##0.00"),
+    **dict.fromkeys(("signal", "woe", "psi", "iv_min", "iv_max", "coefficient", *SCORES), "0.0000"),
+    **dict.fromkeys(("lift", "chi2", "mean", "points"), "#,##0.00"),
 }
 
 
-def workbook(result: Result) -> bytes:
-    """Three sheets: the ranking, every feature's bins, and the notes with the conventions."""
+def workbook(result: Result, check: Findings | None) -> bytes:
+    """The ranking, every bin, its members, any `check` on other data, and the conventions."""
     xlsxwriter = require_extra("xlsxwriter", "excel", "to_excel")
     binned = {feature.name: feature.binned for feature in result.ranked if feature.binned}
     if (length := sum(len(each.shown) for each in binned.values())) >= SHEET_ROWS:
@@ -44,9 +47,50 @@ def workbook(result: Result) -> bytes:
         rows = ([str(name), *cells] for name in tables for cells in tables[name].itertuples())
         _sheet(book, "Bins", header, rows)
 
-        about = [["summary", text.headline(result)], *(["note", note] for note in result.notes)]
-        _sheet(book, "About", ["term", "meaning"], [*about, *conventions(result).items()], 180)
+        held = (
+            (name, label, own)
+            for name in tables
+            for label, own in zip(tables[name].index, members(binned[name]), strict=True)
+        )
+        _members_sheet(book, held)
+        if check:
+            _validation_sheets(book, check)
+        notes = [*result.notes, *(check.notes if check else ())]
+        about = [["summary", text.headline(result)], *(["note", note] for note in notes)]
+        _sheet(
+            book,
+            "About",
+            ["term", "meaning"],
+            [*about, *conventions(result, check is not None).items()],
+            180,
+        )
     return content.getvalue()
+
+
+def card_workbook(card: Card) -> bytes:
+    """A scorecard's points, its bins' members, and its scale."""
+    xlsxwriter = require_extra("xlsxwriter", "excel", "to_excel")
+    table, content = card.table(), io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+        rows = ([str(name), *cells] for name, *cells in table.itertuples(index=False))
+        _sheet(book, "Scorecard", list(table), rows)
+        _members_sheet(book, zip(table["feature"], table["bin"], card.members(), strict=True))
+        about = [*card.about().items(), *(("note", note) for note in card.notes)]
+        _sheet(book, "About", ["term", "meaning"], about, 180)
+    return content.getvalue()
+
+
+def _members_sheet(book: Any, bins: Iterable[tuple[Any, str, list[str]]]) -> None:
+    rows = ([str(name), label, member] for name, label, held in bins for member in held)
+    _sheet(book, "Members", ["feature", "bin", "holds"], rows)
+
+
+def _validation_sheets(book: Any, check: Findings) -> None:
+    rows = ([str(name), *cells] for name, *cells in check.table.itertuples())
+    _sheet(book, "Validation", ["feature", *check.table], rows)
+    tables = {name: history.beside for name, history in check.details.items()}
+    rows = ([str(name), *cells] for name in tables for cells in tables[name].itertuples())
+    _sheet(book, "Validation bins", ["feature", "bin", *next(iter(tables.values()), ())], rows)
 
 
 def _sheet(
@@ -54,11 +98,15 @@ def _sheet(
 ) -> Any:
     sheet = book.add_worksheet(name)
     words = book.add_format({"indent": 1})
-    formats = (_NUMBER_FORMATS.get(title, "General") for title in header)
+    formats = (
+        _NUMBER_FORMATS.get(str(title).removesuffix("_other"), "General") for title in header
+    )
     styles = [book.add_format({"num_format": each}) for each in formats]
     widths = [max(text.width(str(title)) + 4, 10) for title in header]
     line, sides = 0, ["right"] * len(header)
     for line, row in enumerate(rows, 1):
+        if line == SHEET_ROWS:
+            raise ValueError(f"{name} has more rows than a sheet holds. Choose fewer features=.")
         for place, cell in enumerate(row):
             if isinstance(cell, str):
                 sheet.write_string(line, place, cell, words)

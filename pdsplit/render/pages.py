@@ -1,9 +1,11 @@
 """HTML, from the files in `templates`. Everything put into them is escaped."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
+
+import pandas as pd
 
 from pdsplit.binning.binned import Binned
 from pdsplit.counting.design import Target
@@ -12,8 +14,7 @@ from pdsplit.render import text, tree
 from pdsplit.render.charts import drawing, marks
 from pdsplit.render.charts.bars import PAGE
 from pdsplit.render.charts.bins import bins_chart
-from pdsplit.render.charts.ranking import ranked_by, ranking_chart
-from pdsplit.render.conventions import conventions
+from pdsplit.render.charts.ranking import ranking_chart
 from pdsplit.results.result import Result
 from pdsplit.results.tables import bin_table
 
@@ -55,42 +56,15 @@ def feature_card(name: Hashable, binned: Binned, target: Target) -> str:
     return part("feature_card", name, target, picture, bin_table(name, binned, target))
 
 
-def static_report(result: Result) -> str:
-    """The ranking chart and table, for wherever no kernel runs."""
-    shown = ranked_by(result, "signal").head(PAGE)
-    picture = drawing.as_image(ranking_chart(result, "signal", shown))
-    return part("static_report", result, picture, text.ranking_cells(result, PAGE))
-
-
-def document(result: Result) -> str:
-    """The whole report as one page, with no scripts."""
-    top = ranked_by(result, "signal").head(3 * PAGE)
-    ranking = drawing.with_titles(drawing.as_svg(ranking_chart(result, "signal", top)))
-
-    def features() -> Iterator[tuple[Any, ...]]:
-        for feature, row in zip(result.ranked, result.table.to_dict("records"), strict=True):
-            name, picture, table = feature.name, None, None
-            if binned := feature.binned:
-                picture = drawing.with_titles(
-                    drawing.as_svg(bins_chart(binned, result.target).spec)
-                )
-                table = bin_table(name, binned, result.target)
-            yield name, row, picture, table
-
-    return part("document", result, ranking, features(), conventions(result), file="document.html")
-
-
-def show(result: Result, panel: Callable[[], Any]) -> None:
-    """Display the static report and then the panel, whose style sheet hides the former.
-
-    As one bundle, a reopened notebook would show only the dead widget.
-    """
-    from IPython import get_ipython
-    from IPython.display import display
-
-    if not hasattr(get_ipython(), "kernel"):
-        print(text.report_text(result))
-        return
-    display({"text/html": static_report(result), "text/plain": text.report_text(result)}, raw=True)
-    widget = {"model_id": panel().model_id, "version_major": 2, "version_minor": 0}
-    display({"application/vnd.jupyter.widget-view+json": widget, "text/plain": ""}, raw=True)
+def static_report(
+    result: Result, measure: str, shown: pd.DataFrame, picked: Hashable = None, code: str = ""
+) -> str:
+    """For wherever no kernel runs: some rows of the ranking, and any picked feature and edits."""
+    ranking = drawing.as_image(ranking_chart(result, measure, shown)) if len(shown) else ""
+    feature = None if picked is None else result.feature(picked)
+    if feature is None or feature.private or feature.binned is None:
+        beside = part("table", text.ranking_cells(result, PAGE))
+    else:
+        picture = drawing.as_image(bins_chart(feature.binned, result.target).spec)
+        beside = part("static_feature", picked, result.row(picked), picture)
+    return part("static_report", result, ranking, beside, code)

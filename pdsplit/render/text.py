@@ -11,6 +11,7 @@ import pandas as pd
 
 from pdsplit._utils.messages import amount, percent, plural
 from pdsplit.measures.scores import SCORES, Score, info_gain
+from pdsplit.results.card import Card
 from pdsplit.results.result import Result
 from pdsplit.verdicts.rules import TIERS
 
@@ -69,7 +70,7 @@ def headline(result: Result) -> str:
     """What was measured: `Churn = Yes · 7,043 rows · 26.5% events`."""
     sample = result.sample
     sizes = sample.class_sizes
-    classes = f"{len(sizes)} classes"
+    classes = f"{sum(map(bool, sizes))} classes"
     if sample.target.binary:
         classes = f"{share(sizes[1] / sum(sizes))} events"
     weighted = "" if sample.design.weights is None else f" · weighted by {sample.design.weights}"
@@ -151,3 +152,27 @@ def report_text(result: Result) -> str:
     wrapped = "\n".join(textwrap.fill(note, _LINE, subsequent_indent="  ") for note in notes)
     parts = f"{headline(result)}\n{verdicts}", aligned(ranking_cells(result)), wrapped
     return "\n\n".join(filter(None, parts))
+
+
+def card_headline(card: Card) -> str:
+    """What a scorecard predicts, and its scale."""
+    return f"Scorecard for {card.sample.target} · {card.scaling}"
+
+
+def card_cells(table: pd.DataFrame) -> Cells:
+    """A scorecard's table."""
+    rows = [
+        [str(name), label, number(woe), number(coefficient), number(points, 1)]
+        for name, label, woe, coefficient, points in table.itertuples(index=False)
+    ]
+    return Cells(list(table.columns), rows, 2)
+
+
+def beside_cells(table: pd.DataFrame, most: int) -> Cells:
+    """A feature's bins in the report's data and in the other."""
+    styles: dict[str, Any] = {"share": share, "rate": share, "woe": number, "psi": number}
+    names = [name for name in table.columns if name.removesuffix("_other") in styles]
+    columns = (map(styles[name.removesuffix("_other")], table[name].iloc[:most]) for name in names)
+    rows = [list(row) for row in zip(table.index[:most], *columns, strict=True)]
+    header = [name.replace("_other", ", other") for name in names]
+    return Cells(["bin", *header], rows, 1, len(table) - len(rows))

@@ -23,6 +23,9 @@ SHOWN_CLASSES = 4
 _FRACTION = re.compile(r"\{(.*?)/(.*?)\}")
 
 
+_UNROUNDED = "Each step uses unrounded values, so a last digit may differ by one."
+
+
 class Step(NamedTuple):
     """One measure: its rule, then lines of (label, formula), then a remark."""
 
@@ -152,7 +155,7 @@ class _Working:
             ("gain", f"{_value(before)} − {after} = {_value(scores.info_gain(counts))}"),
         ]
         rule = "the entropy of all rows − the bins' entropy, weighted by rows"
-        return Step("Information gain", rule, lines)
+        return Step("Information gain", rule, lines, _UNROUNDED)
 
     def _ratio(self) -> list[Step]:
         counts = self.counts

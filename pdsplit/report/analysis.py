@@ -1,15 +1,18 @@
 """What an analysis returns."""
 
 from collections.abc import Hashable, Mapping
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from pdsplit._utils.messages import warn
+from pdsplit._utils.messages import unknown, warn
+from pdsplit.analyses import expressions
 from pdsplit.analyses.findings import Findings
 from pdsplit.render.analyses import VIEWS
 from pdsplit.render.charts import drawing
 from pdsplit.render.charts.marks import Spec
+from pdsplit.sources.frame import FrameSource
 
 if TYPE_CHECKING:
     import altair as alt
@@ -35,6 +38,29 @@ class Analysis(pd.DataFrame):
         for note in findings.notes:
             warn(note)
         return analysis
+
+    def bins(self, feature: Hashable) -> pd.DataFrame:
+        """After `stability(other)`: each bin's share, rate and WoE on each side, and its PSI."""
+        if feature not in self.details:
+            raise unknown("feature", feature, self.details)
+        if (table := getattr(self.details[feature], "beside", None)) is None:
+            raise TypeError("bins compares two sets of rows. Call it on report.stability(other).")
+        return pd.DataFrame(table.copy())
+
+    def add_to(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """After `derived`: a new frame, with these columns too."""
+        if self._kind != "derived":
+            raise TypeError("add_to adds the columns of report.derived().")
+        if not isinstance(frame, pd.DataFrame):
+            raise TypeError("add_to takes a pandas frame, as its code is pandas.")
+        source = FrameSource(frame)
+        for name in chain(*self["sources"]):
+            if name not in source.dtypes:
+                raise source.no_column(name)
+        wider = frame.copy()
+        for name, code in self.details.items():
+            wider[name] = expressions.run(code, frame)
+        return wider
 
     def chart(self, *which: Any) -> "alt.LayerChart":
         """An Altair view. Interactions take a pair's row number, and stability a feature's name."""

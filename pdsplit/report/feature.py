@@ -7,7 +7,7 @@ import pandas as pd
 
 from pdsplit.counting.design import Target
 from pdsplit.render import pages, text
-from pdsplit.render.charts import drawing
+from pdsplit.render.charts import drawing, marks
 from pdsplit.render.charts.bins import bins_chart
 from pdsplit.render.working import Explanation
 from pdsplit.results.result import FeatureResult
@@ -55,7 +55,8 @@ class Feature:
 
     def chart(self) -> "alt.LayerChart":
         """Rows and the target by bin, as an Altair chart."""
-        return drawing.as_altair(bins_chart(self._found.require_bins(), self._target).spec)
+        spec = bins_chart(self._found.require_bins(), self._target).spec
+        return drawing.as_altair(marks.titled(spec, f"{self.name}, against {self._target}"))
 
     def explain(self) -> Explanation:
         """The calculation of every measure on these bins."""

@@ -3,33 +3,48 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from numbers import Integral
-from typing import Any, Literal, TypeAlias, TypedDict
+from typing import Any, Literal, Protocol, TypeAlias, TypedDict, runtime_checkable
 
 import pandas as pd
 from msgspec.structs import replace
 
-from pdsplit._utils.checks import require_choice, require_share
-from pdsplit._utils.messages import quoted, warn
+from pdsplit._utils.checks import require_choice, require_share, require_whole
+from pdsplit._utils.messages import quoted
+from pdsplit.binning.bins import Levels, Ranges
 from pdsplit.binning.methods import DEFAULT_RECIPE, METHODS
 from pdsplit.binning.recipe import MONOTONE, VIEWS, Recipe
 from pdsplit.measures.scores import CRITERIA
+from pdsplit.results.result import Result
 from pdsplit.sources import Source
 from pdsplit.sources.dependent import counted_with_dependence
 from pdsplit.sources.study import Study, open_study
 
 MOST_BINS = 1000
 
-Monotone: TypeAlias = Literal["auto", "up", "down"] | None
-BinsOption: TypeAlias = int | Sequence[Any] | Mapping[Any, Any] | None
+_Trend: TypeAlias = Literal["auto", "up", "down"] | None
+Monotone: TypeAlias = _Trend | Mapping[Any, _Trend]
+
+
+@runtime_checkable
+class HasResult(Protocol):
+    """A report, whose bins can be used again."""
+
+    @property
+    def result(self) -> Result:
+        """What it found."""
+
+
+BinsOption: TypeAlias = int | Sequence[Any] | Mapping[Any, Any] | HasResult | None
 
 
 class Binning(TypedDict, total=False):
     """The options that say how to bin, other than `bins` itself."""
 
-    method: str
+    method: str | Mapping[Any, str]
     criterion: str
     monotone: Monotone
-    min_share: float
+    min_share: float | Mapping[Any, float] | None
+    min_events: int | Mapping[Any, int] | None
     special: Sequence[Any] | Mapping[Any, Any] | None
     view: str | Mapping[Any, str] | None
 
@@ -52,17 +67,25 @@ def recipes(
     """Each feature's recipe: `base`, changed by the options given."""
     names = list(names)
     given = {key: options[key] for key in ("bins", *Binning.__annotations__) if key in options}
+    if isinstance(earlier := given.get("bins"), HasResult):
+        binned = {each.name for each in earlier.result.features if each.binned and not each.private}
+        given["bins"] = dict.fromkeys(binned.intersection(source.dtypes), earlier)
+        if not given["bins"]:
+            raise ValueError("bins= is a report that has bins for none of these columns.")
     by_name: dict[Hashable, dict[str, Any]] = defaultdict(dict)
     for option in [option for option, value in given.items() if isinstance(value, Mapping)]:
         for name, value in given.pop(option).items():
             if name not in source.dtypes:
                 raise source.no_column(name)
+            if isinstance(value, HasResult):
+                value = value.result.feature(name).require_bins().bins
             by_name[name][option] = value
     chosen = dict.fromkeys(names, shared := _changed(base, given, named=len(names) == 1))
-    for name in chosen.keys() & by_name:
-        chosen[name] = _changed(shared, by_name[name], named=True)
-    if "min_share" not in shared.method.takes:
-        _warn_of_ignored(given, shared.method.name)
+    own = {name: _changed(shared, by_name[name], named=True) for name in chosen.keys() & by_name}
+    for name, recipe in own.items():
+        _require_effect(by_name[name], [recipe])
+        chosen[name] = replace(recipe, special_named="special" in by_name[name])
+    _require_effect(given, [*own.values(), *[shared] * (len(own) < len(names))])
     return chosen
 
 
@@ -72,6 +95,8 @@ def _changed(recipe: Recipe, options: Mapping[str, Any], named: bool) -> Recipe:
         fields |= _read_bins(fields["bins"]) | {"named": named}
     if "special" in fields:
         fields["special"] = _as_tuple(fields["special"])
+        if any(map(pd.api.types.is_list_like, fields["special"])):
+            raise TypeError("special takes single values. To put several in one bin, use merge().")
     if "method" in fields:
         require_choice("method", fields["method"], METHODS)
         fields["method"] = METHODS[fields["method"]]
@@ -81,30 +106,40 @@ def _changed(recipe: Recipe, options: Mapping[str, Any], named: bool) -> Recipe:
     require_choice("criterion", recipe.criterion, CRITERIA)
     require_choice("monotone", recipe.monotone, MONOTONE)
     require_choice("view", recipe.view, (*VIEWS, None))
-    require_share("min_share", recipe.min_share)
+    require_share("min_share", recipe.least_share)
+    require_whole("min_events", recipe.min_events or 0)
     return recipe
 
 
-def _warn_of_ignored(options: Mapping[str, Any], method: str) -> None:
-    trend = options.get("monotone") in ("up", "down")
-    if trend or options.get("min_share", DEFAULT_RECIPE.min_share) != DEFAULT_RECIPE.min_share:
-        option = "monotone" if trend else "min_share"
-        warn(f'{option} has no effect on method="{method}". Pass method="optimal" too.')
+def _require_effect(options: Mapping[str, Any], recipes: Sequence[Recipe]) -> None:
+    """Refuse an option that none of the recipes that it was given for would heed."""
+    for option, value in options.items():
+        takers = [name for name, method in METHODS.items() if option in method.takes]
+        usual = value is None or (isinstance(value, str) and value in ("auto", "info_gain"))
+        if option == "bins" and not isinstance(value, Integral):
+            continue
+        made = [recipe for recipe in recipes if not (recipe.by_hand and recipe.named)]
+        if usual or not takers or any(option in recipe.method.takes for recipe in made):
+            continue
+        what = f'method="{made[0].method.name}"' if made else "bins that are given"
+        raise ValueError(
+            f'{option}= has no effect on {what}. Pass method="{takers[-1]}" to make bins by it.'
+        )
 
 
 def _read_bins(bins: Any) -> dict[str, Any]:
-    """Tell apart the three things that `bins` can be, as fields of a Recipe."""
-    fields: dict[str, Any] = {"bins": None, "edges": None, "groups": None}
-    if bins is None:
-        return fields
+    """Tell apart the things that `bins` can be, as fields of a Recipe."""
+    fields: dict[str, Any] = {"bins": None, "edges": None, "groups": None, "fixed": None}
+    if bins is None or isinstance(bins, Levels | Ranges):
+        return fields | {"fixed": bins}
     if isinstance(bins, Integral) and not isinstance(bins, bool):
         if not 1 <= int(bins) <= MOST_BINS:
             raise ValueError(f"bins must be from 1 to {MOST_BINS:,}, not {bins}.")
         return fields | {"bins": int(bins)}
     if not pd.api.types.is_list_like(bins) or isinstance(bins, dict):
         raise TypeError(
-            "bins must be a whole number, a list of edges, a list of level groups, or a dict "
-            f"of those by feature, not {quoted(bins)}."
+            "bins must be a whole number, a list of edges, a list of level groups, a report, or "
+            f"a dict of those by feature, not {quoted(bins)}."
         )
     items = tuple(bins)
     if any(pd.api.types.is_list_like(item) for item in items):

@@ -1,13 +1,12 @@
 """The Report: what an analyst gets back."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
 import pandas as pd
-from msgspec.structs import replace
 
 from pdsplit._utils.checks import (
     check_names,
@@ -17,20 +16,31 @@ from pdsplit._utils.checks import (
     require_whole,
 )
 from pdsplit._utils.messages import quoted
+from pdsplit._utils.progress import in_a_kernel
+from pdsplit.analyses.derived import derived
+from pdsplit.analyses.findings import Findings
 from pdsplit.analyses.importance import importance
 from pdsplit.analyses.interactions import interactions
+from pdsplit.analyses.other import stability_beside
 from pdsplit.analyses.redundancy import redundancy
-from pdsplit.analyses.stability import stability_beside, stability_over
+from pdsplit.analyses.regression import fit_card
+from pdsplit.analyses.shortlist import shortlist
+from pdsplit.analyses.stability import stability_over
+from pdsplit.binning.merging import merged_by_label
 from pdsplit.render import excel, files, pages, text
-from pdsplit.render.charts import drawing
+from pdsplit.render.charts import drawing, marks
+from pdsplit.render.charts.bars import PAGE
 from pdsplit.render.charts.ranking import ranked_by, ranking_chart
-from pdsplit.report import selection
+from pdsplit.render.document import document
+from pdsplit.report import editing, selection
 from pdsplit.report.analysis import Analysis
 from pdsplit.report.feature import Feature
-from pdsplit.report.options import Binning, BinsOption, recipes
+from pdsplit.report.options import Binning, BinsOption, judged_study
+from pdsplit.report.scorecard import Scorecard
 from pdsplit.report.selection import Selection, without_repeats
 from pdsplit.report.transform import transform
 from pdsplit.results import saved
+from pdsplit.results.card import Card, Scaling
 from pdsplit.results.encoding import Encoding, label_encoding, woe_encoding
 from pdsplit.results.result import Result
 from pdsplit.sources import source_of
@@ -192,28 +202,72 @@ class Report:
         signal = dict(zip(self.result.by_name, self.result.scores["signal"].tolist(), strict=True))
         return Analysis.of("importance", importance(self._rows("importance"), chosen, signal, seed))
 
+    def shortlist(self, top: int | None = None, *, features: Any = None) -> Analysis:
+        """The few features that are enough, each chosen for what it adds to those above it.
+
+        Without `top`, it stops where nothing adds more than chance. Suspects are left out.
+
+        >>> datasets.loans().split.report().shortlist(1).index.tolist()
+        ['credit_score']
+        """
+        require_whole("top", 0 if top is None else top)
+        chosen = selection.for_an_analysis(self.result, features, suspects=False)
+        return Analysis.of("shortlist", shortlist(self._rows("shortlist"), chosen, top))
+
+    def derived(self, top: int | None = 20, *, features: Any = None) -> Analysis:
+        """Columns worth making: words, list items, ratios, differences and time between dates.
+
+        Each row has the pandas `code` for a frame `df`. The result's `add_to(frame)` adds them.
+        """
+        require_whole("top", 0 if top is None else top)
+        chosen = selection.as_sources(self.result, features)
+        return Analysis.of("derived", derived(self._rows("derived"), chosen, top))
+
     def rebin(
         self, feature: Hashable, bins: BinsOption = None, **options: Unpack[Binning]
     ) -> "Report":
         """A new report in which one feature has other bins: a number, edges or level groups.
 
         Options that are not given stay as they were, except that a new `method` or `view` makes
-        new bins.
+        new bins. Edges or groups keep the values that were set apart, and any that were merged.
 
         >>> report = datasets.loans().split.report("default")
         >>> report.rebin("amount", [5000, 20000])["amount"].table.index.tolist()
         ['(-inf, 5000)', '[5000, 20000)', '[20000, inf)']
         """
         check_names(options, Binning.__annotations__)
-        name, study = self[feature].name, self._rows("rebin")
-        same_bins = bins is None and options and not {"method", "view"} & set(options)
-        changes = {**options} if same_bins else {"bins": bins, **options}
-        base, column = study.recipes[name], study.columns[name]
-        if column.other_view:  # a view that the data chose stays, unless edges say otherwise
-            base = replace(base, view=column.tested.bins.view)
-        recipe = recipes(study.source, [name], changes, base)
-        study.check_unchanged([name])
-        return Report.of(study.counted(recipe))
+        return Report.of(editing.rebinned(self._rows("rebin"), self[feature].name, bins, options))
+
+    def merge(self, feature: Hashable, labels: Iterable[Any]) -> "Report":
+        """A new report in which some bins are one: missing, special, levels or neighbouring ranges.
+
+        >>> report = datasets.buy_computer().split.report().merge("age", ["youth", "senior"])
+        >>> report["age"].table["rows"].to_dict()
+        {'middle_aged': 4, 'senior | youth': 10}
+        """
+        found = self.result.feature(feature)
+        if not pd.api.types.is_list_like(labels):
+            raise TypeError('merge takes a list of labels, such as ["(missing)", "(-inf, 1)"].')
+        if found.private:
+            raise ValueError(f"{quoted(feature)} is an identifier, so its bins mean nothing.")
+        binned = merged_by_label(feature, found.require_bins(), list(labels))
+        if self.study is None:
+            return Report(editing.with_bins(self.result, found.name, binned))
+        return Report.of(self.study.edited(found.name, binned))
+
+    def refit(self, data: Any, target: Any = None) -> "Report":
+        """A report with the same bins, counted on other rows. By default the target is the same.
+
+        >>> report = datasets.loans().split.report("default", method="optimal")
+        >>> report.refit(datasets.loans(seed=1))["amount"].edges == report["amount"].edges
+        True
+        """
+        sample = self.result.sample
+        names = [each.name for each in self.result.features if each.binned and not each.private]
+        options = {"bins": self, "positive": self.positive, "unit": "auto", "time": "auto"}
+        options |= {"weights": sample.design.weights, "counts": sample.design.counts}
+        target = self.target if target is None else target
+        return Report.of(judged_study(data, target, names, options))
 
     def within(self, feature: Hashable, label: str) -> "Report":
         """A new report on the rows in one bin, with the same classes and column readings.
@@ -291,34 +345,78 @@ class Report:
         if to == "woe":
             self.result.target.require_binary(f'{call}(to="woe")')
         encode = woe_encoding if to == "woe" else label_encoding
-        chosen = selection.for_a_model(self.result, features, suspects)
+        chosen = selection.for_a_model(self.result, features, suspects, woe=to == "woe")
         return [encode(feature.name, feature.require_bins()) for feature in chosen]
+
+    def scorecard(
+        self, features: Any = None, points: float = 600, odds: float = 50, pdo: float = 20
+    ) -> Scorecard:
+        """A logistic regression on the WoE, as points. It needs the `sklearn` extra.
+
+        A row scores `points` where there are `odds` non-events to an event, and `pdo` more
+        doubles that. By default the features are those of `shortlist()`.
+
+        >>> card = datasets.weather().split.report().scorecard()
+        >>> card.table["points"].round().tolist()
+        [557.0, 462.0]
+        """
+        self.result.target.require_binary("scorecard")
+        study = self._rows("scorecard")
+        names = features
+        if features is None:
+            ranked = selection.for_an_analysis(self.result, None, suspects=False)
+            names = shortlist(study, ranked, None).table.index.tolist()
+        chosen = selection.for_a_model(self.result, names, features is not None, woe=True)
+        return Scorecard(fit_card(study, self.result, chosen, Scaling(points, odds, pdo)))
 
     def chart(self, measure: str = "signal", top: int = 30) -> "alt.LayerChart":
         """The first `top` features by a measure, as an Altair chart."""
         require_whole("top", top)
         ranked = ranked_by(self.result, measure)
-        return drawing.as_altair(ranking_chart(self.result, measure, ranked.head(top)))
+        title = marks.shown_of(f"What predicts {self.target}", top, len(ranked), "first")
+        spec = ranking_chart(self.result, measure, ranked.head(top))
+        return drawing.as_altair(marks.titled(spec, title))
 
-    def panel(self) -> "Panel":
-        """The interactive panel, which a notebook also shows for the report itself."""
+    def panel(self, other: Any = None) -> "Panel":
+        """The interactive panel, which a notebook also shows for the report itself.
+
+        With `other` data, it can show each feature's bins there beside the report's.
+        """
         from pdsplit.panel import Panel  # ipywidgets is slow to import
 
-        return Panel(self)
+        return Panel(self, other)
 
     def _ipython_display_(self) -> None:
-        pages.show(self.result, self.panel)
+        from IPython.display import display
+
+        if in_a_kernel():
+            display(self.panel())
+        else:
+            print(self)
+
+    def _repr_html_(self) -> str:
+        """For notebooks other than IPython's, such as marimo."""
+        return pages.static_report(
+            self.result, "signal", ranked_by(self.result, "signal").head(PAGE)
+        )
 
     def __repr__(self) -> str:
         return text.report_text(self.result)
 
-    def to_html(self, path: files.FilePath) -> None:
-        """Write one page that opens offline: the ranking, and each feature's chart and bins."""
-        files.write(path, pages.document(self.result.shareable()).encode(errors="replace"))
+    def to_html(self, path: files.FilePath, other: Any = None) -> None:
+        """Write one page that opens offline: the ranking, the bins, and a check on `other` data."""
+        page = document(self.result.shareable(), self._checked_on(other))
+        files.write(path, page.encode(errors="replace"))
 
-    def to_excel(self, path: files.FilePath) -> None:
-        """Write a workbook of the ranking and the bin tables. It needs the `excel` extra."""
-        files.write(path, excel.workbook(self.result.shareable()))
+    def to_excel(self, path: files.FilePath, other: Any = None) -> None:
+        """Write the same as a workbook. It needs the `excel` extra."""
+        files.write(path, excel.workbook(self.result.shareable(), self._checked_on(other)))
+
+    def _checked_on(self, other: Any) -> Findings | None:
+        if other is None:
+            return None
+        chosen = selection.for_an_analysis(self.result, None, suspects=True)
+        return stability_beside(self.result.sample, chosen, source_of(other))
 
     def to_json(self, path: files.FilePath) -> None:
         """Save the report's bins, counts and scores, for `pdsplit.load`."""
@@ -334,6 +432,7 @@ class Report:
         return Report, (self.result.shareable(),)
 
 
-def load(path: files.FilePath) -> Report:
-    """Open a report that `to_json` saved. It holds counts, and no rows."""
-    return Report(saved.parse(Path(path).expanduser().read_bytes(), str(path)))
+def load(path: files.FilePath) -> Any:
+    """Open the `Report` or the `Scorecard` that `to_json` saved. It holds counts, and no rows."""
+    found = saved.parse(Path(path).expanduser().read_bytes(), str(path))
+    return Scorecard(found) if isinstance(found, Card) else Report(found)

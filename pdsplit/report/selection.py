@@ -62,14 +62,20 @@ def passing(result: Result, iv: float | None, lift: float | None, suspects: bool
     return chosen
 
 
-def for_a_model(result: Result, features: Any, suspects: bool) -> list[FeatureResult]:
+def for_a_model(result: Result, features: Any, suspects: bool, woe: bool) -> list[FeatureResult]:
     """All in the order of the source, or those given, less what no model should be given."""
     names = (
         [each.name for each in result.features if each.binned]
         if features is None
         else _named(result, features)
     )
-    return [result.by_name[name] for name in _without_leaks(result, names, suspects)]
+    chosen = [result.by_name[name] for name in _without_leaks(result, names, suspects)]
+    if woe and (flat := [feature.name for feature in chosen if feature.flat]):
+        warn(
+            f"Left out for having a single bin, and so a constant WoE: {listing(flat, 20)}. "
+            "Loosen monotone, min_share or min_events."
+        )
+    return [feature for feature in chosen if not (woe and feature.flat)]
 
 
 def for_an_analysis(result: Result, features: Any, suspects: bool) -> list[FeatureResult]:
@@ -80,6 +86,13 @@ def for_an_analysis(result: Result, features: Any, suspects: bool) -> list[Featu
     return [
         feature for feature in result.ranked if feature.verdict not in left_out and feature.binned
     ]
+
+
+def as_sources(result: Result, features: Any) -> list[FeatureResult]:
+    """Those given, or all by rank but suspects and constants. Free text and lists are welcome."""
+    if features is not None:
+        return [result.feature(name) for name in as_names(features, result.by_name)]
+    return [each for each in result.ranked if each.verdict not in ("suspect", "constant")]
 
 
 def _named(result: Result, features: Any) -> list[Hashable]:

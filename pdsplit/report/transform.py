@@ -9,9 +9,9 @@ import pandas as pd
 from pdsplit._utils.arrays import BLOCK, Values, slices
 from pdsplit._utils.messages import quoted, warn
 from pdsplit._utils.names import index_of
-from pdsplit.binning.bins import assign_later
+from pdsplit.binning.bins import UNSEEN, assign_later
 from pdsplit.reading.spelling import MISSING
-from pdsplit.results.encoding import UNSEEN, Encoding
+from pdsplit.results.encoding import Encoding
 from pdsplit.sources import FrameSource, as_pandas, is_arrow_like, like
 from pdsplit.sources.frame import per_column
 

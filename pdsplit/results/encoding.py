@@ -8,10 +8,8 @@ import numpy as np
 from pdsplit._utils.arrays import Mask, Values
 from pdsplit._utils.names import told_apart
 from pdsplit.binning.binned import Binned
-from pdsplit.binning.bins import Bins
+from pdsplit.binning.bins import UNSEEN, Bins
 from pdsplit.measures import scores
-
-UNSEEN = "(unseen)"
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,7 @@ class FeatureResult(Struct, frozen=True, gc=False):
     fitted: bool = False
     design_effect: float = 1.0  # of its link with the target, if rows depend on each other
     own_effect: float = 1.0  # of its own distribution
+    flat: bool = False  # whether it predicts, yet was left with a single bin
 
     @property
     def private(self) -> bool:
@@ -160,6 +161,10 @@ class Result(Struct, frozen=True, dict=True):
         """The same, shared by those who only read it."""
         return self.new_table()
 
+    def row(self, name: Hashable) -> "pd.Series[Any]":
+        """One feature's row of the table. Its name may be a tuple, which `loc` would misread."""
+        return self.table.iloc[self.table.index.tolist().index(name)]
+
     def shareable(self, kept: Collection[Hashable] | None = None) -> "Result":
         """What may leave the process: no bins of an identifier, or of a feature not `kept`."""
 
@@ -188,12 +193,13 @@ def _feature_result(column: Column, judged: tuple[str, str]) -> FeatureResult:
         column.name,
         column.kind,
         *judged,
-        column.binned and discreet(column.binned),
+        column.binned and column.shared_bins(),
         column.default and discreet(column.default),
         column.notes,
         column.fitted,
         column.allowance.design_effect,
         column.allowance.own_effect,
+        column.fitted and judged[0] in ("keep", "suspect") and len(column.require_bins().shown) < 2,
     )
 
 

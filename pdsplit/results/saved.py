@@ -17,9 +17,11 @@ import pandas as pd
 from msgspec import Struct
 
 from pdsplit.results import version_2
+from pdsplit.results.card import Card
 from pdsplit.results.result import Result
 
-FORMAT, VERSION = "pdsplit report", 3
+VERSION = 3
+_FORMATS: dict[str, type[Result | Card]] = {"pdsplit report": Result, "pdsplit scorecard": Card}
 _TIMES = {"timestamp": dt.datetime, "timedelta": dt.timedelta, "date": dt.date}
 _TAGGED: dict[str, Callable[[Any], Any]] = {
     "float": lambda text: np.nan if text == "nan" else float(text),
@@ -30,21 +32,22 @@ _TAGGED: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def dump(result: Result) -> bytes:
-    """A result as the bytes of a file."""
+def dump(result: Result | Card) -> bytes:
+    """A result or a scorecard as the bytes of a file."""
     report = _plain(result)
-    whole = {"format": FORMAT, "version": VERSION, "sha256": _digest(report), "report": report}
+    (name,) = (name for name, kind in _FORMATS.items() if isinstance(result, kind))
+    whole = {"format": name, "version": VERSION, "sha256": _digest(report), "report": report}
     return f"{_laid_out(whole, '')}\n".encode(errors="backslashreplace")
 
 
-def parse(content: bytes, path: str) -> Result:
+def parse(content: bytes, path: str) -> Result | Card:
     """A result from the bytes of a file, or an error that says what is wrong with it."""
     damaged = f"{path} is damaged or was edited: save the report again with to_json."
     try:
         whole = json.loads(content)
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{damaged} It is not valid JSON ({error}).") from None
-    if not isinstance(whole, dict) or whole.get("format") != FORMAT:
+    if not isinstance(whole, dict) or str(whole.get("format")) not in _FORMATS:
         raise ValueError(f"{path} is not a pdsplit report. load opens what to_json wrote.")
     version = whole.get("version")
     if isinstance(version, int) and version > VERSION:
@@ -58,7 +61,9 @@ def parse(content: bytes, path: str) -> Result:
         report = _untagged(whole["report"])
         if version == 2:
             return version_2.result_of(report)
-        return msgspec.convert(report, Result, dec_hook=_array_or_name, str_keys=True)
+        return msgspec.convert(
+            report, _FORMATS[whole["format"]], dec_hook=_array_or_name, str_keys=True
+        )
     except (LookupError, TypeError, ValueError, AttributeError, msgspec.ValidationError) as error:
         raise ValueError(f"{damaged} ({error!r})") from None
 

@@ -1,7 +1,7 @@
 """A study is a source with its target and weights: everything needed to count any column."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from itertools import chain
+from itertools import chain, starmap
 from typing import Any
 
 import numpy as np
@@ -11,15 +11,19 @@ from msgspec.structs import replace
 from pdsplit._utils.arrays import Codes
 from pdsplit._utils.messages import listing, plural, quoted
 from pdsplit._utils.names import as_names
+from pdsplit.binning.binned import Binned
 from pdsplit.binning.bins import Levels
+from pdsplit.binning.merging import with_enough_events
 from pdsplit.binning.recipe import Recipe
 from pdsplit.counting import jobs
 from pdsplit.counting.allowance import allowances
 from pdsplit.counting.checks import check_tasks
 from pdsplit.counting.column import Column
-from pdsplit.counting.design import Design, Sample, Target
+from pdsplit.counting.design import Batch, Design, Sample, Target
+from pdsplit.counting.fixed import fixed_task, in_fixed_bins, recipe_to_judge
 from pdsplit.counting.passes import Task, ask
 from pdsplit.counting.plans import feature_tasks, known_tasks
+from pdsplit.counting.rows import Rows
 from pdsplit.counting.target import (
     MOST_CLASSES,
     MOST_TARGET_VALUES,
@@ -77,14 +81,25 @@ class Study(Struct, frozen=True):
         source, known, design = self.source, self.known, self.sample.design
         if design.target and not (design.target.binary or design.target.bins.ranged):
             recipes = _without_trends(recipes)
+        limits = {name: own.min_events for name, own in recipes.items() if own.min_events}
+        if limits and design.target:
+            design.target.require_binary("min_events")
+        fixed = {name: own.fixed for name, own in recipes.items() if own.fixed}
+        usual = {**recipes, **{name: recipe_to_judge(bins) for name, bins in fixed.items()}}
         if known:
-            tasks = known_tasks(recipes, source.dtypes, known, source.stack_width)
+            tasks = known_tasks(usual, source.dtypes, known, source.stack_width)
         else:
-            tasks = feature_tasks(recipes, source.dtypes, design.target, source.stack_width)
-        found = source.solve([*others, *tasks], design)
+            tasks = feature_tasks(usual, source.dtypes, design.target, source.stack_width)
+        beside = [*others, *starmap(fixed_task, fixed.items())]
+        found = source.solve([*beside, *tasks], design)
         columns: dict[Hashable, Any] = dict.fromkeys(recipes)
-        for column in chain(*found[len(others) :]):
+        for column in chain(*found[len(beside) :]):
             columns[column.name] = column.as_read(known[column.name]) if known else column
+        for (name, bins), sums in zip(fixed.items(), found[len(others) :], strict=False):
+            columns[name] = in_fixed_bins(columns[name], bins, sums)
+        for name, least in limits.items():
+            if (column := columns[name]).fitted and not recipes[name].by_hand:
+                columns[name] = column.rebinned(with_enough_events(column.binned, least))
         if not source.in_memory and design.target:
             self._check_same_rows(columns.values())
         return columns, found[: len(others)]
@@ -105,6 +120,14 @@ class Study(Struct, frozen=True):
             columns |= {name: replace(columns[name], allowance=own) for name, own in found.items()}
         return replace(
             self, recipes={**self.recipes, **recipes}, columns={**self.columns, **columns}
+        )
+
+    def edited(self, name: Hashable, binned: Binned) -> "Study":
+        """The study with one column in these bins, which it then keeps on any part of the rows."""
+        recipe = replace(self.recipes[name], bins=None, edges=None, groups=None, fixed=binned.bins)
+        column = self.columns[name].rebinned(binned)
+        return replace(
+            self, recipes={**self.recipes, name: recipe}, columns={**self.columns, name: column}
         )
 
     def _check_same_rows(self, columns: Iterable[Column]) -> None:
@@ -133,6 +156,16 @@ class Study(Struct, frozen=True):
         return self.part(
             source, replace(self.sample, design=design, rows=len(drawn.classes), class_sizes=sizes)
         )
+
+    def sampled(self, features: Sequence[Hashable], most: int) -> tuple[Batch, Rows]:
+        """The measured rows of some columns in memory: all, or else about the `most` of them."""
+        whole = isinstance(self.source, FrameSource) and self.sample.rows <= most
+        study = self if whole else self.drawn(features, most)
+        assert isinstance(study.source, FrameSource)
+        design = study.sample.design
+        batch = study.source.values([*design.columns, *features])
+        rows = design.rows(batch)
+        return {name: rows.select(batch[name]) for name in features}, rows
 
     def units(self) -> Codes | None:
         """For a source in memory: each row's unit, of the largest kind, for folds to keep whole."""

@@ -69,9 +69,8 @@ def weigh(columns: Sequence[Column], target: Target) -> tuple[Scores, Iterator[E
     default = {place: column.default for place, column in enumerate(columns) if column.default}
     for places, binned, sums in _stacks(shown):
         counts = sums.counts
-        last = [len(each.sums.rows) - 1 for each in binned]
         scores = {name: formula(counts) for name, formula in formulas.items()}
-        scores |= {"bins": counts.bins, "missing": counts.bin_shares[np.arange(len(last)), last]}
+        scores |= {"bins": counts.bins, "missing": _missing(counts, binned)}
         if not all(map(default.__contains__, places)):
             scores |= _beyond_chance(
                 counts, binned, [columns[at].allowance for at in places], target
@@ -80,10 +79,10 @@ def weigh(columns: Sequence[Column], target: Target) -> tuple[Scores, Iterator[E
         contrast_of.update(zip(places, contrasts(sums, counts, target.ordered), strict=True))
     # Fitted bins flatter noise, and few bins lose evidence, so the default ones are tested.
     for places, binned, sums in _stacks(default):
-        fill(
-            places,
-            _beyond_chance(sums.counts, binned, [columns[at].allowance for at in places], target),
+        scores = _beyond_chance(
+            sums.counts, binned, [columns[at].allowance for at in places], target
         )
+        fill(places, scores | {"missing": _missing(sums.counts, binned)})  # it may have been merged
     found["p_value"] = np.minimum(found["p_value"] * [column.views_tried for column in columns], 1)
     found["q_value"] = chance.q_value(found["p_value"])
     found["trend"][found["q_value"] >= chance.ALPHA] = np.nan
@@ -92,6 +91,10 @@ def weigh(columns: Sequence[Column], target: Target) -> tuple[Scores, Iterator[E
     found["chance_share"] = chance_share(found["gain"], found["chance_gain"])
     kept = (*formulas, "signal", "trend", "p_value", "q_value", "bins", "missing", "chance_share")
     return {name: found[name] for name in kept}, map(Evidence, columns, repeat(target), *facts)
+
+
+def _missing(counts: Counts, binned: Sequence[Binned]) -> Floats:
+    return counts.bin_shares[np.arange(len(binned)), [len(each.sums.rows) - 1 for each in binned]]
 
 
 def chance_share(gain: Floats, by_chance: Floats) -> Floats:

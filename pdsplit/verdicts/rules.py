@@ -7,6 +7,8 @@ decides. To add one, write it here, in its place in the order.
 from collections.abc import Callable
 from typing import TypeAlias
 
+import numpy as np
+
 from pdsplit._utils.messages import percent
 from pdsplit.measures.chance import ALPHA
 from pdsplit.verdicts import leaks
@@ -33,6 +35,10 @@ RULES: list[tuple[str, Rule]] = []
 _LEAK = {"two classes": 0.85, "classes": 0.9, "amounts": 0.75}
 _HEAVY_DOUBT = 1.5  # a design effect that the reason names
 _CHECK = "so check that it is known before the outcome."
+
+
+def _digits(bits: float) -> str:
+    return np.format_float_positional(bits, 2, fractional=False, trim="-")
 
 
 def judge(feature: Evidence) -> tuple[str, str]:
@@ -83,8 +89,8 @@ def _is_small_and_within_chance(feature: Evidence) -> str | None:
     if feature.q_value < ALPHA or feature.looks_big:
         return None
     return (
-        f"It gains {feature.gain:.2g} bits, where a shuffled target gives about "
-        f"{feature.chance_gain:.2g} (q = {feature.q_value:.2g})."
+        f"It gains {_digits(feature.gain)} bits, where a shuffled target gives about "
+        f"{_digits(feature.chance_gain)} (q = {feature.q_value:.2g})."
     )
 
 

@@ -43,6 +43,6 @@ def test_dates_and_levels(method, rng):
     y = rng.random(2000) < np.where(day < 31, 0.02, 0.9)
     frame = pd.DataFrame({"when": pd.Timestamp("2024") + pd.to_timedelta(day, "D")})
     frame["level"] = np.where(day < 31, rng.choice(["a", "c"], 2000), rng.choice(["b", "d"], 2000))
-    report = frame.split.report(y, method=method, bins=2)
+    report = frame.split.report(y, method=method, bins=2 if method == "optimal" else None)
     assert report["when"].edges == [pd.Timestamp("2024-02-01")]
     assert report["level"].groups == [["a", "c"], ["b", "d"]]

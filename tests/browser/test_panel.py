@@ -66,7 +66,7 @@ def test_rank_click_and_edit(lab, report, app):
     iv = f"IV {report.rebin('age', [30, 45]).table.loc['age', 'iv']:.3f}"
     assert iv != f"IV {report.table.loc['age', 'iv']:.3f}"
     expect(page.locator(".pdsplit-detail")).to_contain_text(iv)
-    expect(page.locator(".pdsplit-code")).to_have_text('report.rebin("age", [30, 45])')
+    expect(page.locator(".pdsplit-panel .pdsplit-code")).to_have_text('report.rebin("age", [30, 45])')
 
     enter_edges(page, "30, old")
     expect(page.locator(".pdsplit-error")).to_contain_text('must be numbers, not "old"')
@@ -81,7 +81,7 @@ def test_search_tabs_and_drilling_down(lab, report):
     expect(page.locator(".pdsplit-steps")).to_contain_text("Gain ratio")
     page.get_by_role("button", name="Bins").click()
     click_row(page, "Rent", side=1)
-    page.get_by_role("button", name="Rank within Rent").click()
+    page.get_by_role("button", name="Rank within Rent").dblclick()
     summary = page.locator(".pdsplit-panel .pdsplit-summary").first
     expect(summary).to_contain_text(f"{report['home'].table.loc['Rent', 'rows']:,} rows")
     page.get_by_role("button", name="All rows").click()
@@ -100,27 +100,64 @@ def test_two_panels_stay_independent(lab):
     expect(panels.nth(0).locator(".pdsplit-code")).to_have_count(0)
 
 
-def test_a_reopened_notebook_shows_the_ranking(lab):
-    name = lab.write(REPORT)
+@pytest.mark.parametrize("ending", ["", ".panel()"])
+def test_a_reopened_notebook_shows_what_was_on_screen(lab, ending):
+    name = lab.write(REPORT + ending)
     page = lab.open(name)
     command(page, "notebook:run-all-cells")
-    expect(heading(page)).to_be_visible()
+    click_row(page, "age")
+    expect(heading(page)).to_have_text("age")
+    enter_edges(page, "40")
+    expect(page.locator(".pdsplit-static .pdsplit-code")).to_have_count(1)
     command(page, "docmanager:save")
     lab.close()
-    assert (
-        "pdsplit-static"
-        in nbformat.read(lab.folder / name, 4).cells[0].outputs[0].data["text/html"]
-    )
     assert (lab.folder / name).stat().st_size < 100_000
 
     page = lab.open(name)
-    expect(page.locator(".pdsplit-static table")).to_contain_text("credit_score")
-    expect(page.locator(".pdsplit-static img")).to_have_js_property("naturalWidth", 480)
+    static = page.locator(".pdsplit-static")
+    expect(static.locator(".pdsplit-code")).to_have_text('report.rebin("age", [40])')
+    expect(static.get_by_alt_text("The bins of age")).to_be_visible()
     expect(page.get_by_text("Error displaying widget")).to_be_hidden()
 
 
+def test_after_a_restart_the_static_report_shows(lab):
+    page = lab.run(REPORT)
+    expect(heading(page)).to_be_visible()
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    expect(page.locator(".pdsplit-static")).to_be_visible()
+    expect(page.locator(".pdsplit-panel")).to_be_hidden()
+
+
+def test_a_click_opens_its_row_even_if_an_entry_reorders_the_list(lab, report):
+    page = lab.run(REPORT)
+    click_row(page, "credit_score")
+    expect(heading(page)).to_have_text("credit_score")
+    page.get_by_label("Edges").fill("1")
+    name = report.table.index[3]
+    rows(page).nth(3).click(force=True, delay=700)
+    expect(heading(page)).to_have_text(name)
+    expect(page.locator(".pdsplit-panel .pdsplit-code")).to_contain_text('"credit_score", [1]')
+
+
+def test_an_arrow_key_moves_one_row_across_pages(lab):
+    frame = "pd.DataFrame({f'c{at:02}': range(50) for at in range(30)}) % 2"
+    page = lab.run(f"import pandas as pd, pdsplit\n({frame}).split.report([0, 0, 1, 1, 1] * 10)")
+    page.get_by_role("button", name="Table").click()
+    for _ in range(23):
+        page.keyboard.press("ArrowDown")
+    expect(heading(page)).to_have_text("c23")
+
+
+def test_long_work_reports_back_and_leaves_no_bar(lab):
+    slow = "import pdsplit.panel.background as b; b._WAIT = pdsplit._utils.progress.PATIENCE = 0\n"
+    page = lab.run(f"import pdsplit\n{slow}{REPORT}")
+    page.get_by_role("button", name="Importance").click()
+    expect(page.locator(".pdsplit-panel")).to_contain_text("diamond")
+    expect(page.locator(".jp-OutputArea").first).not_to_contain_text("Reading columns")
+
+
 def test_altair_charts_draw_offline(lab):
-    page = lab.run(f"{REPORT}.chart()", "report['age'].chart()")
+    page = lab.run(f"{REPORT}.chart()", "report['age'].chart() | report.chart()")
     expect(page.locator(".vega-embed canvas")).to_have_count(2)
 
 
@@ -128,9 +165,11 @@ def test_the_exported_page_keeps_text_as_text(lab, tmp_path):
     odd_names_frame().split.report().to_html(tmp_path / "report.html")
     page = lab.page()
     page.goto((tmp_path / "report.html").as_uri())
-    expect(page.locator("section svg")).to_have_count(9)
+    expect(page.locator("section")).to_have_count(9)
+    page.get_by_role("link", name="</script><b>").click()
+    expect(page.locator("section").nth(5)).to_be_in_viewport()
     expect(page.locator("section").nth(5).locator("b")).to_have_text("</script><b>")
-    expect(page.locator("section svg").first).to_contain_text("</script><b>x")
+    expect(page.locator("section table").first).to_contain_text("</script><b>x")
     expect(page.locator("script")).to_have_count(0)
 
 
@@ -140,6 +179,8 @@ def test_the_analysis_tabs(lab):
         "Redundancy": "is repeated by",
         "Interactions": "rate_type (down)",
         "Importance": "diamond",
+        "Shortlist": "added, and in all",
+        "Derived": "its sources",
         "Stability": "the other way",
     }.items():
         page.get_by_role("button", name=tab).click()

@@ -1,3 +1,4 @@
+import pickle
 import zipfile
 
 import altair as alt
@@ -8,7 +9,7 @@ import pytest
 
 from pdsplit import datasets
 from pdsplit.render import files
-from tests.helpers import ODD_NAMES, mixed_frame, odd_names_frame
+from tests.helpers import ODD_NAMES, mixed_frame, odd_names_frame, report_of
 
 
 def test_the_workbook_holds_the_tables(tmp_path):
@@ -77,3 +78,18 @@ def test_levels_past_thirty_are_summed(rng):
     rows = next(values for values in spec["datasets"].values() if "share" in values[0])
     assert (len(rows), rows[-1]["name"]) == (31, "(70 other levels)")
     assert sum(row["share"] for row in rows) == pytest.approx(1)
+
+
+def test_charts_combine_restyle_and_pickle():
+    report = datasets.loans(500).split.report()
+    age, home = report["age"].chart(), report["home"].chart()
+    for chart in ((age | home) & report.chart(), age.interactive(), pickle.loads(pickle.dumps(age))):
+        bundle, sizes = chart.configure_axis(grid=False)._repr_mimebundle_()
+        assert "age, against default" in str(bundle)
+        assert sizes["image/png"]["height"] > 200
+
+
+def test_no_two_labels_read_the_same():
+    levels = [f"One_and_Half_Story_{each}_All_Ages" for each in ("Finished", "Unfinished", "PUD")]
+    rows = report_of(levels * 20)["x"].chart().to_dict()["datasets"].values()
+    assert len({row["name"] for each in rows for row in each if "name" in row}) == 3

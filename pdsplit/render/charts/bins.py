@@ -1,10 +1,11 @@
 """The chart of one feature's bins."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from pdsplit._utils.arrays import Floats
 from pdsplit._utils.messages import amount, percent, plural
 from pdsplit.binning.binned import Binned
 from pdsplit.binning.bins import Levels
@@ -29,12 +30,8 @@ class BinsChart(NamedTuple):
 
 def bins_chart(binned: Binned, target: Target) -> BinsChart:
     """A row per bin: its size as a bar, then its event rate, its mean or its mix of classes."""
-    labels, codes = _shown_bins(binned)
-    row_of = np.zeros(binned.bins.missing + 1, int)
-    for place, members in enumerate(codes):
-        row_of[members] = place
-    sums = binned.sums.discreet().merged(row_of, len(codes))
-    counts = sums.counts
+    labels, codes, sums = bins_in_order(binned, SHOWN_LEVELS)
+    counts, names = sums.counts, marks.fit_apart(labels, marks.NAMES - 10)
     left = marks.room_for(labels, marks.NAMES)
     span = left + 116, _OUTCOME_END
     gap = ROW / 2 if codes[0][0] < binned.bins.regular else 0  # sets missing and special bins apart
@@ -44,7 +41,7 @@ def bins_chart(binned: Binned, target: Target) -> BinsChart:
         special = members[0] >= binned.bins.regular
         row = {
             "y": (place + 0.5) * ROW + gap * special,
-            "name": marks.fit(label, marks.NAMES - 10),
+            "name": names[place],
             "share": part,
             "rows": f"{size:,.0f}" if size < 1e6 else f"{size / 1e6:.3g}M",
             "colour": marks.ORANGE if special else marks.BLUE,
@@ -72,12 +69,12 @@ def bins_chart(binned: Binned, target: Target) -> BinsChart:
     return BinsChart(marks.chart(rows, layers, height, bottom=bottom), codes)
 
 
-def _shown_bins(binned: Binned) -> tuple[list[str], list[list[int]]]:
-    """Every bin, or for a long list the largest, with the others summed in one."""
+def bins_in_order(binned: Binned, most: int) -> tuple[list[str], list[list[int]], Sums]:
+    """The labels, codes and sums of the rows to show. Levels past the `most` largest are one."""
     bins, shown = binned.bins, binned.shown
     labels = bins.labels
     pooled = shown[(shown >= bins.first_level) & (shown < bins.missing)]
-    rest = pooled[np.argsort(-binned.sums.sizes[pooled], kind="stable")[SHOWN_LEVELS:]]
+    rest = pooled[np.argsort(-binned.sums.sizes[pooled], kind="stable")[most:]]
     rest = rest if len(rest) > 1 else rest[:0]
     listed = np.setdiff1d(shown, rest)
     means, counts = binned.sums.means, binned.sums.counts
@@ -90,7 +87,11 @@ def _shown_bins(binned: Binned) -> tuple[list[str], list[list[int]]]:
     if len(rest):
         before = sum(codes[0] <= rest.max() or codes[0] < bins.regular for _, codes in rows)
         rows.insert(before, (f"({len(rest):,} other levels)", sorted(rest.tolist())))
-    return [label for label, _ in rows], [codes for _, codes in rows]
+    row_of = np.zeros(bins.missing + 1, int)
+    for place, (_, codes) in enumerate(rows):
+        row_of[codes] = place
+    sums = binned.sums.discreet().merged(row_of, len(rows))
+    return [label for label, _ in rows], [codes for _, codes in rows], sums
 
 
 def _event_rates(rows: list[Spec], span: tuple[float, float], counts: Counts) -> list[Spec]:
@@ -119,7 +120,7 @@ def _means(rows: list[Spec], span: tuple[float, float], sums: Sums) -> list[Spec
             row["tip"] += f"\nmean {amount(mean)}"
     means, sizes = means[~np.isnan(means)], sizes[~np.isnan(means)]
     overall, margin = float(means @ sizes / sizes.sum()), float(np.ptp(means)) / 12 or 1
-    axis = {"format": "~s" if abs(means).max() >= 1e4 else "~g", "tickCount": 3}
+    axis = {"format": "~s" if abs(means).max() >= 1e4 else ",~f", "tickCount": 3}
     title = f"mean; dashed is {amount(overall)} overall"
     return _dots(
         rows, span, (float(means.min()) - margin, float(means.max()) + margin), overall, title, axis
@@ -152,14 +153,8 @@ def _dots(
 def _class_mix(
     rows: list[Spec], span: tuple[float, float], counts: Counts, target: Target, key_top: float
 ) -> tuple[list[Spec], float]:
-    """Stacked shares. Only the classes that this feature says most about get a colour."""
-    telling = np.argsort(-(counts.residuals**2).sum(axis=0), kind="stable")
-    named = np.sort(telling[: len(marks.CLASS_COLOURS)]).tolist()
-    key = list(zip((target.classes[which] for which in named), marks.CLASS_COLOURS, strict=False))
-    shares = counts.rates[:, named]
-    if others := len(target.classes) - len(named):
-        key.append((f"({others:,} more)", marks.GREY))
-        shares = np.column_stack([shares, counts.rates[:, telling[len(named) :]].sum(axis=1)])
+    """Stacked shares, and the height of their legend."""
+    key, shares = class_colours(counts, target)
     pieces = []
     for row, parts, rates in zip(rows, shares, counts.rates, strict=True):
         ends = parts.cumsum().tolist()
@@ -174,3 +169,16 @@ def _class_mix(
     legend, height = marks.legend(key, key_top)
     bars = layer("rule", encoding, pieces, strokeWidth=ROW - 8)
     return [bars, captions((span[0], -12, "share of each class")), *legend], height
+
+
+def class_colours(counts: Counts, target: Target) -> tuple[list[tuple[Any, str]], Floats]:
+    """A legend of the classes that the feature says most about, and each bin's share of those."""
+    telling = np.argsort(-(counts.residuals**2).sum(axis=0), kind="stable")
+    telling = telling[counts.by_class[telling] > 0]
+    named = np.sort(telling[: len(marks.CLASS_COLOURS)]).tolist()
+    key = list(zip((target.classes[which] for which in named), marks.CLASS_COLOURS, strict=False))
+    shares = counts.rates[:, named]
+    if others := len(telling) - len(named):
+        key.append((f"({others:,} more)", marks.GREY))
+        shares = np.column_stack([shares, counts.rates[:, telling[len(named) :]].sum(axis=1)])
+    return key, shares

@@ -9,12 +9,9 @@ from pdsplit.render.charts.bars import bar_list
 from pdsplit.render.charts.marks import Spec, layer, pixels
 from pdsplit.render.text import number
 
-SHOWN_FEATURES = 30
-
 
 def importance_chart(table: pd.DataFrame) -> Spec:
     """Importance as a bar with its 95% interval, and signal as a diamond."""
-    shown = table.head(SHOWN_FEATURES)
     rows: list[dict[str, Any]] = [
         {
             "name": name,
@@ -27,7 +24,7 @@ def importance_chart(table: pd.DataFrame) -> Spec:
             "colour": marks.BLUE if row["importance"] > 2 * row["error"] else marks.GREY,
             "tip": marks.tip(name, *(f"{key} {number(value)}" for key, value in row.items())),
         }
-        for name, row in zip(shown.index, shown.to_dict("records"), strict=True)
+        for name, row in zip(table.index, table.to_dict("records"), strict=True)
     ]
     end = max(1e-3, *(1.03 * max(row["high"], row["signal"]) for row in rows))
 

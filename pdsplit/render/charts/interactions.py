@@ -14,14 +14,16 @@ from pdsplit.render.charts.bars import bar_list
 from pdsplit.render.charts.marks import WIDTH, Spec, captions, fit
 from pdsplit.render.text import number, share, shorten
 
-_TILE_HEIGHT = 34
+_TILE_HEIGHT, _FEW_ROWS = 34, 10
 
 
 def pair_list(table: pd.DataFrame) -> Spec:
     """The pairs, by synergy."""
+    names = list(dict.fromkeys([*table["a"], *table["b"]]))
+    short = dict(zip(names, marks.fit_apart(names, 96), strict=True))
     rows = [
         {
-            "name": f"{fit(pair['a'], 100)} × {fit(pair['b'], 100)}",
+            "name": f"{short[pair['a']]} × {short[pair['b']]}",
             "value": pair["synergy"],
             "score": number(pair["synergy"], 4),
             "word": "real" if pair["q_value"] < ALPHA else "chance",
@@ -45,7 +47,8 @@ def pair_chart(pairs: Mapping[Hashable, Pair], row: Hashable) -> Spec:
     which = 1 if target.binary else _most_varied(cells)
     sizes = cells.sum(axis=-1)
     rates = ratio(cells[..., which], sizes)
-    usual = rates[sizes >= sizes.sum() / 200]  # a cell of a few rows does not set the scale
+    fewest = min(max(sizes.sum() / 1000, _FEW_ROWS), sizes.max() / 4)  # for a rate to mean much
+    usual = rates[sizes >= fewest]
     shades = ratio(rates - usual.min(), np.ptp(usual)).clip(0, 1)
 
     left = marks.room_for(down_labels, 150)
@@ -54,14 +57,22 @@ def pair_chart(pairs: Mapping[Hashable, Pair], row: Hashable) -> Spec:
     for y, x in np.argwhere(sizes).tolist():
         facts = f"{share(rates[y, x])} of {amount(sizes[y, x])}"
         tip = marks.tip(facts, down_labels[y], across_labels[x])
-        tiles.append({"x": left + x * wide, "y": y * high, "shade": shades.item(y, x), "tip": tip})
-        values.append((left + (x + 0.5) * wide, (y + 0.5) * high, percent(rates[y, x])))
+        sure = bool(sizes[y, x] >= fewest)
+        tiles.append(
+            {"x": left + x * wide, "y": y * high, "shade": shades.item(y, x) * sure, "tip": tip}
+        )
+        values.append(
+            (left + (x + 0.5) * wide, (y + 0.5) * high, percent(rates[y, x]) if sure else "few")
+        )
 
     height, slanted = len(down) * high, any(fit(label, wide) != label for label in across_labels)
-    beside = [(left - 6, (y + 0.5) * high, fit(label, 140)) for y, label in enumerate(down_labels)]
+    beside = [
+        (left - 6, (y + 0.5) * high, label)
+        for y, label in enumerate(marks.fit_apart(down_labels, 140))
+    ]
     below = [
-        (left + (x + 0.5) * wide, height + 10, fit(label, 130))
-        for x, label in enumerate(across_labels)
+        (left + (x + 0.5) * wide, height + 10, label)
+        for x, label in enumerate(marks.fit_apart(across_labels, 130))
     ]
     subject = "event rate" if target.binary else f"share of {shorten(target.classes[which], 20)}"
     names = f"{fit(pair.down.name, 130)} (down) and {fit(pair.across.name, 130)} (across)"

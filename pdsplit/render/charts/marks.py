@@ -5,9 +5,12 @@ names only ever go in data values, never in field names or expressions. Ink is `
 which follows the notebook's theme.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import Any, TypeAlias
 
+from pdsplit._utils.names import told_apart
 from pdsplit.render.text import shorten, width
 
 Spec: TypeAlias = dict[str, Any]
@@ -41,6 +44,7 @@ _CONFIG = {
         **dict.fromkeys(("labelColor", "titleColor", "gridColor"), INK),
         **{"domain": False, "ticks": False, "gridOpacity": 0.12, "labelOpacity": 0.75},
         **{"labelFontSize": 11, "labelPadding": 4, "title": None, "tickCount": 4, "aria": False},
+        **{"labelOverlap": "greedy", "labelSeparation": 6},
     },
 }
 
@@ -95,10 +99,11 @@ def reference(value: float) -> Spec:
 def legend(entries: Sequence[tuple[object, str]], top: float) -> tuple[list[Spec], float]:
     """Layers that name colours, three to a line, and the height that they take."""
     step, line, dots, names = WIDTH / 3 - 4, 17, [], []
-    for place, (name, fill) in enumerate(entries):
+    labels = fit_apart((name for name, _ in entries), step - 12)
+    for place, (_, fill) in enumerate(entries):
         x, y = 14 + place % 3 * step, top + place // 3 * line
         dots.append({"x": x, "y": y, "colour": fill})
-        names.append((x + 10, y, fit(name, step - 12)))
+        names.append((x + 10, y, labels[place]))
     encoding = {"x": pixels("x"), "y": pixels("y"), "color": colour()}
     squares = layer("square", encoding, dots, size=100, opacity=1)
     return [squares, captions(*names)], (len(entries) + 2) // 3 * line
@@ -128,6 +133,34 @@ def fit(name: object, room: float) -> str:
     if len(short) + broad <= letters:
         return short
     return shorten(name, int(letters * letters / (letters + broad)))
+
+
+def fit_apart(names: Iterable[object], room: float) -> list[str]:
+    """Names shortened to about so many pixels, so that no two read the same."""
+    whole = list(map(str, names))
+    short = [fit(name, room) for name in whole]
+    for label in [label for label, count in Counter(short).items() if count > 1]:
+        alike = [place for place, each in enumerate(short) if each == label]
+        letters = zip(*(whole[place] for place in alike), strict=False)
+        shared = len(list(takewhile(lambda column: len(set(column)) == 1, letters)))
+        for place in alike:  # from a little before where they differ
+            short[place] = fit(f"…{whole[place][max(shared - 4, 0) :]}", room)
+    return list(map(str, told_apart(short)))
+
+
+def shown_of(title: str, shown: int, total: int, what: str) -> str:
+    """A chart's title, which says so if some rows are left out."""
+    return title if shown >= total else f"{title}: the {shown:,} {what} of {total:,}"
+
+
+def titled(spec: Spec, title: str) -> Spec:
+    """A chart with a line above its captions."""
+    top = spec["padding"]["top"]
+    line = captions(
+        (0, -top - 8, fit(title, WIDTH - 20)), fontSize=12, fontWeight="bold", opacity=1
+    )
+    *marks, pick = spec["layer"]
+    return spec | {"layer": [*marks, line, pick], "padding": spec["padding"] | {"top": top + 20}}
 
 
 def chart(

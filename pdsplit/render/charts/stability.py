@@ -11,12 +11,14 @@ from pdsplit.measures import scores
 from pdsplit.measures.scores import PSI_RULE
 from pdsplit.render.charts import marks
 from pdsplit.render.charts.bars import bar_list
+from pdsplit.render.charts.beside import beside_chart
 from pdsplit.render.charts.marks import WIDTH, Spec, along, captions, fit, layer, pixels
 from pdsplit.render.text import number, shorten
 
 _COLOURS = {"reversed": marks.RED, "faded": marks.ORANGE, "shifted": marks.PINK}
-_AXIS = {"tickCount": 4, "grid": False, "orient": "left", "offset": -46, "labelFlush": True}
+_AXIS = {"tickCount": 4, "grid": False, "orient": "left", "offset": -46, "labelFlush": False}
 _LEFT = 50
+_ROWS_OF_A_CLASS = 5
 _LINES, _NAMED_PERIODS = 6, 18
 
 
@@ -41,6 +43,8 @@ def history_chart(histories: Mapping[Hashable, History], name: Hashable) -> Spec
     if name not in histories:
         raise unknown("feature", name, histories)
     history = histories[name]
+    if history.beside is not None:
+        return beside_chart(name, history.beside)
     periods, what = history.periods, "WoE" if history.sums.counts.binary else "share of rows"
     step = (WIDTH - _LEFT - 4) / len(periods)
     xs = [_LEFT + (period + 0.5) * step for period in range(len(periods))]
@@ -70,6 +74,11 @@ def _lines(history: History, xs: list[float], what: str) -> tuple[Spec, list[tup
     largest = np.sort((-sizes).argsort(kind="stable")[:_LINES])
     shown = largest[sizes[largest] >= sizes.sum() / 100].tolist()
     colours = dict(zip(shown, marks.CLASS_COLOURS, strict=False))
+    # A WoE from a handful of rows of either class is mostly noise.
+    expected = counts.by_bin * counts.class_shares.min(axis=-1, keepdims=True)
+    enough = (expected >= min(_ROWS_OF_A_CLASS, np.median(expected[:, shown]))) & (
+        counts.by_bin > 0
+    )
     points: list[Spec] = [
         {
             "x": x,
@@ -79,7 +88,7 @@ def _lines(history: History, xs: list[float], what: str) -> tuple[Spec, list[tup
         }
         for group, fill in colours.items()
         for period, (x, when) in enumerate(zip(xs, history.periods, strict=True))
-        if counts.by_bin[period, group] or not counts.binary
+        if enough[period, group] or not counts.binary
     ]
     heights = [0.0, *(point["value"] for point in points)]
     y = along("value", (min(heights) - 0.05, max(heights) + 0.05), (170, 0), _AXIS)
@@ -95,7 +104,12 @@ def _psi_bars(history: History, xs: list[float], step: float) -> Spec:
         for x, psi, when in zip(xs, history.psi.tolist(), history.periods, strict=True)
     ]
     highest = max(history.psi.max(), 1.2 * PSI_RULE)
-    y = along("value", (0, highest), (270, 206), _AXIS | {"tickCount": 2})
+    y = along(
+        "value",
+        (0, highest),
+        (270, 206),
+        _AXIS | {"values": sorted({0, PSI_RULE * bool(highest < 0.5), round(highest * 0.9, 1)})},
+    )
     encoding = {"x": pixels("x"), "y": y, "y2": {"datum": 0}} | marks.TIPS
     width = min(step * 0.6, 30)
     bars = layer("rule", encoding, values, color=marks.GREY, strokeWidth=width, aria=True)

@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from pdsplit._utils.messages import quoted
-from pdsplit.binning.bins import RARE, USUAL_SPACES, Levels, Ranges
+from pdsplit.binning.bins import RARE, USUAL_SPACES, Levels, Ranges, hosts_of
 from pdsplit.reading.calendar import PARTS
 from pdsplit.reading.number_scale import EXACT_INTEGERS, NumberScale
 from pdsplit.reading.scales import Scale
@@ -50,7 +50,7 @@ class Case:
         ]
 
     def _output(self, code: int) -> str:
-        output = self.encoding.outputs[code]
+        output = self.encoding.outputs[hosts_of(self.encoding.bins, np.array([code]))[0]]
         return self.dialect.literal(output) if self.encoding.labelled else number(float(output))
 
     def _among(self, subject: str, codes: Mapping[str, int]) -> list[When]:
@@ -175,7 +175,7 @@ class Case:
     def _equals(self, cell: str, scale: Scale, point: float) -> str:
         if math.isinf(point):
             return f"{cell} < {number(-_LARGEST)}" if point < 0 else f"{cell} > {number(_LARGEST)}"
-        if isinstance(scale, NumberScale) and not _rounds_integers(point):
+        if isinstance(scale, NumberScale) and (scale.float32 or not _rounds_integers(point)):
             test = f"{cell} = {self._point(scale, point)}"
             single = self._as_single(cell, scale, point)
             return f"({test} OR {single})" if single else test
@@ -204,6 +204,8 @@ class Case:
         return f"({test} AND NOT {single})" if single else test
 
     def _point(self, scale: NumberScale, point: float) -> str:
+        if scale.float32 and abs(point) > 2**24:  # an engine would round an integer to a float32
+            return number(point)
         if _rounds_integers(point) or (point.is_integer() and abs(point) < EXACT_INTEGERS):
             return number(_first_integer(point) + scale.origin)
         return number(point + scale.origin)

@@ -6,7 +6,8 @@ function render({ model, el }) {
   el.tabIndex = 0;
 
   function mark() {
-    rows().forEach((row, place) => row.classList.toggle("picked", place === model.get("picked")));
+    const [keys, marked] = [model.get("row_keys"), model.get("marked")];
+    rows().forEach((row, place) => row.classList.toggle("picked", marked.includes(keys[place])));
   }
 
   function draw() {
@@ -15,26 +16,27 @@ function render({ model, el }) {
     mark();
   }
 
-  function pick(place) {
-    model.set("picked", place);
-    model.save_changes();
-  }
-
-  el.addEventListener("click", (event) => {
-    const place = rows().indexOf(event.target);
-    if (place >= 0) pick(place);
+  // Pressing takes the focus from a box, whose entry may reorder the rows before the release.
+  let pressed;
+  el.addEventListener("pointerdown", (event) => {
+    pressed = event.button ? undefined : model.get("row_keys")[rows().indexOf(event.target)];
   });
+  el.addEventListener("pointerup", () => {
+    if (pressed !== undefined) model.send({ pick: pressed });
+    pressed = undefined;
+  });
+  el.addEventListener("pointercancel", () => (pressed = undefined));
 
-  el.addEventListener("keydown", (event) => {
+  function step(event) {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (!step) return;
+    const panel = el.closest(".pdsplit-panel");
+    if (!step || !model.get("steps") || !el.offsetParent || !panel?.contains(event.target)) return;
+    if (event.target.matches("input, select")) return;
     event.preventDefault();
-    event.stopPropagation();
-    const place = model.get("picked") + step;
-    if (place >= 0 && place < rows().length) pick(place);
-    else model.send({ step });
-  });
-  el.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes the arrows to move between cells
+    event.stopPropagation(); // or JupyterLab takes the arrows to move between cells
+    model.send({ step });
+  }
+  window.addEventListener("keydown", step, true);
 
   el.addEventListener("pointermove", (event) => {
     if (!event.target.matches(".role-mark > [aria-label]")) return tip.remove();
@@ -48,9 +50,12 @@ function render({ model, el }) {
   for (const name of ["pointerleave", "pointerdown"]) el.addEventListener(name, () => tip.remove());
 
   model.on("change:svg", draw);
-  model.on("change:picked", mark);
+  model.on("change:marked change:row_keys", mark);
   draw();
-  return () => tip.remove();
+  return () => {
+    tip.remove();
+    window.removeEventListener("keydown", step, true);
+  };
 }
 
 export default { render };

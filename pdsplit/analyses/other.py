@@ -1,0 +1,148 @@
+"""Whether a feature's rows, and its effect, hold in other data."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from msgspec.structs import replace
+
+from pdsplit._utils.arrays import Floats, ratio
+from pdsplit._utils.messages import listing, percent, quoted
+from pdsplit.analyses import drift
+from pdsplit.analyses.findings import Findings
+from pdsplit.analyses.periods import count_by_period
+from pdsplit.analyses.stability import ByPeriod, compared, count_tables, judged
+from pdsplit.analyses.validation import bins_beside, held
+from pdsplit.binning.bins import Bins, Levels, Ranges
+from pdsplit.counting.design import Design, Sample
+from pdsplit.measures.sums import PRIVATE_ROWS, Sums
+from pdsplit.results.result import FeatureResult
+from pdsplit.sources import Source
+from pdsplit.sources.study import read_as_before
+
+_OTHER_RATE = 1.75  # times the odds
+_SIDES = ["the report's data", "the other data"]
+
+
+def stability_beside(sample: Sample, features: Sequence[FeatureResult], other: Source) -> Findings:
+    """A row per feature, the least like the `other` data first."""
+    notes: list[str] = []
+    design = _design_of_other(sample, features, other, notes)
+    tables = _beside_the_report(features, other, design)
+    rows, findings, histories = compared(features, tables, _SIDES, True)
+    # As `transform` places them: a number that is new goes to the nearest range.
+    bins = [(each.name, each.require_bins().bins) for each in features]
+    scored = bins and design.target and design.target.binary
+    placed = count_by_period(other, design, bins, None, nearest=True) if scored else []
+    for place, (feature, (shown, _)) in enumerate(zip(features, tables, strict=True)):
+        name, binned, cases = feature.name, feature.require_bins(), findings[place]
+        histories[name] = histories[name]._replace(beside=bins_beside(name, binned, shown))
+        if (expected := _expected_rare(feature)) is not None:
+            fair = np.ones((2, len(expected) + 1, 1))
+            fair[0, :-1, 0] = expected
+            moved = drift.shift(shown.map(partial(np.multiply, fair)), _SIDES, feature.own_effect)[
+                2
+            ]
+            cases[2] = moved._replace(reason=cases[2].reason)
+        if placed and (counts := placed[place][0, :, :2].counts).by_class.all():
+            found = held(binned, counts, feature.design_effect)
+            rows[place] |= {"auc": found.auc, "auc_other": found.auc_other}
+            # Any WoE flatters its own rows. That is a finding only if the bins were fitted too.
+            if feature.fitted and found.faded.big and found.faded.p_value < cases[1].p_value:
+                cases[1] = found.faded
+    return judged(rows, findings, histories, notes)
+
+
+def _design_of_other(
+    sample: Sample, features: Sequence[FeatureResult], other: Source, notes: list[str]
+) -> Design:
+    """How the other data's rows are classed and weighed."""
+    other.check_shape()
+    design, name = sample.design, sample.target.name
+    if lacking := {design.weights, design.counts} - {None, *other.dtypes}:
+        raise ValueError(
+            f"The report is weighted by {listing(lacking)}, which the other data lacks. Add that "
+            "column, with 1 in every row if its rows count equally."
+        )
+    for needed in (*(feature.name for feature in features), *replace(design, target=None).columns):
+        if needed not in other.dtypes:
+            raise other.no_column(needed)
+    if name not in other.dtypes:
+        return replace(design, target=None)
+    design = replace(design, target=read_as_before(sample, other))
+    return replace(design, unlabelled=_more_unlabelled(sample, design, other, notes))
+
+
+def _beside_the_report(
+    features: Sequence[FeatureResult], other: Source, design: Design
+) -> list[ByPeriod]:
+    """The report's counts as the first period, and the other data's as the second."""
+    classes = slice(None if design.unlabelled else -1) if design.target else slice(-1, None)
+    counted = count_tables(other, design, features, None)
+
+    def beside(own: Sums, theirs: Sums) -> Sums:
+        def join(tables: list[Floats]) -> Floats:
+            both = np.zeros((2, len(own.rows) + 1, own.rows.shape[-1] + 1))
+            both[1:, :, classes], both[0, :-1, :-1] = tables
+            return both
+
+        return Sums.combine(join, [theirs, own])
+
+    return [
+        (beside(feature.require_bins().sums, shown), beside(feature.tested.sums, default))
+        for feature, (shown, default) in zip(features, counted, strict=True)
+    ]
+
+
+def _more_unlabelled(sample: Sample, design: Design, other: Source, notes: list[str]) -> bool:
+    """Whether clearly more of the other rows lack a class. What is odd goes into `notes`.
+
+    The report holds labelled rows only. So where about as many lack one, like goes with like.
+    """
+    target, design = design.target, replace(design, target=None, lenient=True)
+    assert target is not None
+    (counted,) = count_by_period(other, design, [(target.name, _unbounded(target.bins))], None)
+    rows, class_of = counted.rows[0, :, 0], np.array(target.class_of)
+    if rows[-1]:
+        notes.append(
+            f"{rows[-1]:,.0f} rows have a {quoted(target.name)} that the report never saw."
+        )
+    if len(np.unique(class_of[(rows > 0) & (class_of >= 0)])) == 1:
+        notes.append("The other data has one class, so only the shift is measured.")
+    elif target.binary:
+        sizes = np.bincount(class_of + 1, counted.cells[0, :, 0], 3)[1:].astype(float)
+        notes += _changed_rate(sample, sizes, rows[class_of >= 0].sum())
+    usual = min(2 * sample.unlabelled, (1 + sample.unlabelled) / 2)
+    return bool(rows[class_of < 0].sum() > usual * rows.sum())
+
+
+def _unbounded(bins: Bins) -> Bins:
+    return replace(bins, bounds=None) if isinstance(bins, Ranges) else bins
+
+
+def _changed_rate(sample: Sample, sizes: Floats, rows: float) -> list[str]:
+    """A note, if the odds of the event are far from what they were, beyond chance."""
+    shares = np.array([ratio(each, sum(each)) for each in (np.array(sample.class_sizes), sizes)])
+    table = shares * [[sample.rows], [rows]]
+    gap = abs(np.diff(np.log(table[:, 1] + 0.5) - np.log(table[:, 0] + 0.5)).item())
+    if gap < max(math.log(_OTHER_RATE), 3 * math.sqrt((1 / (table + 0.5)).sum())):
+        return []
+    before, now = map(percent, shares[:, 1])
+    return [f"The event rate is {now} in the other data, and was {before} in the report's."]
+
+
+def _expected_rare(feature: FeatureResult) -> Floats | None:
+    """For levels with a `(rare)` bin: how many times its rows each bin should get in new data.
+
+    Levels were pooled for having been rare by luck too. By Good and Turing's estimate, the pool
+    gains as many rows as the levels held that only just stayed out of it.
+    """
+    binned = feature.require_bins()
+    if not (isinstance(binned.bins, Levels) and binned.bins.rare):
+        return None
+    sizes, by_level = binned.sums.sizes, feature.tested.sums.sizes[:-1]
+    gained, pool = by_level[by_level == PRIVATE_ROWS].sum(), binned.bins.unknown
+    expected = np.full(len(sizes), max(1 - ratio(gained, sizes[:-1].sum() - sizes[pool]), 0))
+    expected[[pool, -1]] = 1 + ratio(gained, sizes[pool]), 1
+    return expected

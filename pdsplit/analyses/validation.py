@@ -1,0 +1,58 @@
+"""Whether the WoE that a report fitted holds in other data, bin by bin."""
+
+import math
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+
+from pdsplit._utils.names import index_of
+from pdsplit.analyses.drift import Case
+from pdsplit.binning.binned import Binned
+from pdsplit.measures import scores
+from pdsplit.measures.counts import Counts
+from pdsplit.measures.sums import Sums
+from pdsplit.results.encoding import label_encoding, woe_encoding
+
+
+class Held(NamedTuple):
+    """The AUC of a feature's WoE on each side, and the case that it has faded."""
+
+    auc: float
+    auc_other: float
+    faded: Case
+
+
+def held(binned: Binned, other: Counts, design_effect: float) -> Held:
+    """Score both sides by the report's WoE. `other` has a last bin for the unseen."""
+    woe, own = woe_encoding(None, binned).outputs, binned.sums.counts
+    was, now = scores.auc_of(woe[:-1], own), scores.auc_of(woe, other)
+    # With no effect, an AUC's variance is at most this for each class of each side.
+    variance = sum((1 / (12 * side.effective.by_class)).sum() for side in (own, other))
+    p_value = float(ndtr((now - was) / math.sqrt(variance * design_effect)))
+    reason = f"Its WoE did not hold: the AUC is {was:.2f}, and {now:.2f} in the other data."
+    return Held(was, now, Case(p_value, reason, now - 0.5 < (was - 0.5) / 2))
+
+
+def bins_beside(name: Hashable, binned: Binned, sums: Sums) -> pd.DataFrame:
+    """A row per bin, from the sums [side, bin, class]. The last class is the unlabelled rows."""
+    sizes = sums.map(lambda table: table.sum(axis=-1).T)
+    shown = np.union1d(binned.shown, np.flatnonzero(sizes.rows[:, 1]))
+    columns = {}
+    for side, suffix in enumerate(("", "_other")):
+        columns[f"rows{suffix}"] = sizes.rows[:, side].astype(int)
+        columns[f"share{suffix}"] = sizes.counts.within_class[:, side]
+        if (counts := sums[side, :, :-1].counts).binary and counts.by_class.all():
+            unless_empty = np.where(counts.by_bin > 0, 1, np.nan)
+            columns[f"rate{suffix}"] = counts.rates[:, 1] * unless_empty
+            columns[f"woe{suffix}"] = scores.woe(counts) * unless_empty
+    columns["psi"] = scores.bin_iv(sizes.counts)
+    order = [
+        key + suffix for key in ("rows", "share", "rate", "woe", "psi") for suffix in ("", "_other")
+    ]
+    labels = label_encoding(name, binned).outputs[shown]
+    return pd.DataFrame(
+        {key: columns[key][shown] for key in order if key in columns}, index_of(labels, name)
+    )
