@@ -36,7 +36,7 @@ def with_fastbinning(frame: pd.DataFrame) -> object:
 
 
 def with_polars_ds(frame: pl.DataFrame) -> object:
-    """One query. The frame is converted to Polars before the clock starts."""
+    """One query. The frame is converted beforehand, and its gaps, which abort this, are filled."""
     return frame.select(
         (
             polars_ds.info_value(name, "y", n_bins=10)

@@ -27,7 +27,7 @@ def _beside_peers(title: str, frame: pd.DataFrame) -> None:
     calls = {
         "pdsplit": lambda: frame.split.report("y").table,
         "fastbinning": partial(peers.with_fastbinning, frame),
-        "polars-ds": partial(peers.with_polars_ds, pl.from_pandas(frame)),
+        "polars-ds": partial(peers.with_polars_ds, pl.from_pandas(frame).fill_null(0)),
         "pandas": partial(peers.with_pandas, frame),
         "f_classif": partial(f_classif, numbers, frame["y"]),
     }

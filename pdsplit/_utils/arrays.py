@@ -14,6 +14,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 # One column of one batch: a NumPy array or a pandas extension array.
 Values: TypeAlias = Any
 
+_SHORT = 10_000  # cells, below which setting up costs more than it saves
 BLOCK = 1 << 18  # numbers worked on at once: in cache, yet enough for threads not to queue
 
 
@@ -51,3 +52,18 @@ def slices(length: int, step: int) -> Iterator[slice]:
 def code_type(codes: int) -> type[np.integer]:
     """The narrowest integer that holds so many codes."""
     return np.uint8 if codes <= 1 << 8 else np.uint16 if codes <= 1 << 16 else np.int64
+
+
+def count_cells(cells: Codes, length: int, weights: Floats | None) -> Floats:
+    """How many rows, or how much weight, each cell holds."""
+    if len(cells) < _SHORT:
+        return np.bincount(cells, weights, length).astype(float, copy=False)
+    if weights is None and cells.dtype == np.uint8:
+        # Read as pairs, bytes take half the steps. The pair table's margins are the counts.
+        even = len(cells) & ~1
+        pairs = count_cells(cells[:even].view(np.uint16), length * 256, None).reshape(-1, 256)
+        odd_one = np.bincount(cells[even:], minlength=length)
+        return pairs.sum(axis=0)[:length] + pairs.sum(axis=1) + odd_one  # type: ignore[no-any-return]
+    total = np.zeros(length, int if weights is None else float)
+    np.add.at(total, cells, 1 if weights is None else weights)  # bincount would copy the cells
+    return total.astype(float, copy=False)

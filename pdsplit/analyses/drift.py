@@ -1,12 +1,13 @@
-"""The tests behind `stability`, on one feature's sums [period, bin, class]."""
+"""The tests behind `stability`, on a stack of sums [feature, period, bin, class]."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr
 
-from pdsplit._utils.arrays import Floats, ratio
+from pdsplit._utils.arrays import Floats, ratio, slices
 from pdsplit.measures import chance, scores, significance
 from pdsplit.measures.counts import Counts
 from pdsplit.measures.scores import PSI_RULE
@@ -28,54 +29,68 @@ class Case(NamedTuple):
 NOTHING = Case(1.0, "", big=False)
 
 
-def shift(sums: Sums, labels: list[str], design_effect: float) -> tuple[Floats, str, Case]:
+def shift(sums: Sums, labels: list[str], design_effects: Floats) -> tuple[Floats, str, list[Case]]:
     """Each period's PSI against the first: the IV of the bins about which period a row is in.
 
     A first period too small to measure against is joined by those after it. Its label comes second.
     """
-    sizes = sums.map(lambda table: table.sum(axis=-1))
-    rows = sums.sizes.sum(axis=1)
+    sizes, rows = sums.map(lambda table: table.sum(axis=-1)), sums.sizes[0].sum(axis=1)
     enough = min(_FIRST_ROWS, rows.mean() / 4)
     first = min(int(rows.cumsum().searchsorted(enough)) + 1, len(labels) - 1)
     reference = labels[0] if first == 1 else f"{labels[0]} to {labels[first - 1]}"
     pairs = sizes.map(
-        lambda table: np.dstack(np.broadcast_arrays(table[:first].sum(axis=0), table))
+        lambda table: np.stack(
+            np.broadcast_arrays(table[:, :first].sum(1, keepdims=True), table), -1
+        )
     )
     psi = scores.iv(pairs.counts) * (np.arange(len(labels)) >= first)
-    cases = pairs[first:].counts.discounted(design_effect).effective
+    later = len(labels) - first
+    cases = _flat(pairs[:, first:]).counts.discounted(design_effects.repeat(later)).effective
     # A small IV is the information gain times this, which turns chance's gain into chance's PSI.
     by_chance = chance.chance_gain(cases) * ratio(2 * scores.LN2, cases.class_shares.prod(axis=-1))
-    big, p_values = psi[first:] - by_chance >= PSI_RULE, significance.p_value(cases)
-    clearest = int(np.lexsort((-psi[first:], p_values, ~big))[0])
-    moved = f"PSI is {psi[first + clearest]:.2f} in {labels[first + clearest]}, against {reference}"
-    if (highest := int(psi.argmax())) != first + clearest:
-        moved += f". Its highest, {psi[highest]:.2f} in {labels[highest]}, is less certain"
-    p_value = min(float(p_values[clearest]) * len(p_values), 1)
-    return psi, reference, Case(p_value, f"Its rows moved: {moved}.", bool(big[clearest]))
+    bigs = psi[:, first:] - by_chance.reshape(-1, later) >= PSI_RULE
+    p_values, found = significance.p_value(cases).reshape(-1, later), []
+    for own, big, p_value in zip(psi[:, first:], bigs, p_values, strict=True):
+        clearest, highest = int(np.lexsort((-own, p_value, ~big))[0]), int(own.argmax())
+        moved = f"PSI is {own[clearest]:.2f} in {labels[first + clearest]}, against {reference}"
+        if highest != clearest:
+            moved += (
+                f". Its highest, {own[highest]:.2f} in {labels[first + highest]}, is less certain"
+            )
+        found.append(
+            Case(min(p_value[clearest] * later, 1), f"Its rows moved: {moved}.", big[clearest])
+        )
+    return psi, reference, found
+
+
+def _flat(sums: Sums) -> Sums:
+    return sums.map(lambda table: table.reshape(-1, *table.shape[2:]))
 
 
 def changes(
-    sums: Sums, labels: list[str], ordered: bool, design_effect: float
-) -> tuple[Case, Case]:
+    sums: Sums, labels: list[str], ordered: bool, design_effects: Floats
+) -> Iterator[list[Case]]:
     """The cases for reversed and for faded, over every way to say "before" and "after"."""
     sides, when = _comparisons(labels, ordered)
-    split = sums.map(partial(np.einsum, "wsp,pbc->wsbc", sides))
-    if design_effect > 1:
-        split = Sums(split.rows, split.cells, split.counts.discounted(design_effect).squares)
+    split = _flat(sums.map(partial(np.einsum, "wsp,fpbc->fwsbc", sides)))
+    squares = split.counts.discounted(design_effects.repeat(len(when))[:, None]).squares
+    split = split if squares is None else Sums(split.rows, split.cells, squares)
     before, after = split[:, 0].counts, split[:, 1].counts
     was, now = chance.net_share(before), chance.net_share(after)
     had_effect = significance.p_value(before) < chance.ALPHA
 
     opposite = np.where(had_effect, ndtr(_agreement(before, after)), 1)
-    differs = synergy(split.cells, split.squares).p_value
-    weaker = np.where(had_effect & (now < _FADED * was), differs, 1)
-    turn, fade = int(opposite.argmin()), int(weaker.argmin())
-    turned = f"Its effect runs the other way {when[turn]}."
-    fell = f"Its signal fell from {was[fade]:.2g} to {now[fade]:.2g} {when[fade]}."
-    return (
-        Case(min(opposite[turn] * len(when), 1), turned),
-        Case(min(weaker[fade] * len(when), 1), fell),
-    )
+    weaker = np.ones(len(was))
+    if (fell := had_effect & (now < _FADED * was)).any():
+        weaker[fell] = synergy(split[fell].cells, split[fell].squares).p_value
+    for own in slices(len(was), len(when)):
+        turn, fade = int(opposite[own].argmin()), int(weaker[own].argmin())
+        turned = f"Its effect runs the other way {when[turn]}."
+        faded = f"Its signal fell from {was[own][fade]:.2g} to {now[own][fade]:.2g} {when[fade]}."
+        yield [
+            Case(min(opposite[own][turn] * len(when), 1), turned),
+            Case(min(weaker[own][fade] * len(when), 1), faded),
+        ]
 
 
 def _comparisons(labels: list[str], ordered: bool) -> tuple[Floats, list[str]]:

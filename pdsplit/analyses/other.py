@@ -37,13 +37,12 @@ def stability_beside(sample: Sample, features: Sequence[FeatureResult], other: S
     placed = count_by_period(other, design, bins, None, nearest=True) if scored else []
     for place, (feature, (shown, _)) in enumerate(zip(features, tables, strict=True)):
         name, binned, cases = feature.name, feature.require_bins(), findings[place]
-        histories[name] = histories[name]._replace(beside=bins_beside(name, binned, shown))
+        histories[name] = histories[name]._replace(beside=partial(bins_beside, name, binned, shown))
         if (expected := _expected_rare(feature)) is not None:
             fair = np.ones((2, len(expected) + 1, 1))
             fair[0, :-1, 0] = expected
-            moved = drift.shift(shown.map(partial(np.multiply, fair)), _SIDES, feature.own_effect)[
-                2
-            ]
+            expecting = shown.map(partial(np.multiply, fair))[None]
+            (moved,) = drift.shift(expecting, _SIDES, np.array([feature.own_effect]))[2]
             cases[2] = moved._replace(reason=cases[2].reason)
         if placed and (counts := placed[place][0, :, :2].counts).by_class.all():
             found = held(binned, counts, feature.design_effect)

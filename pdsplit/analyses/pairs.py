@@ -1,14 +1,14 @@
 """Count every pair of many features at once."""
 
 from collections.abc import Hashable, Sequence
+from typing import Any
 
 import numpy as np
 
-from pdsplit._utils.arrays import Codes, Floats, code_type
+from pdsplit._utils.arrays import Codes, Floats, code_type, count_cells
 from pdsplit._utils.progress import track
 from pdsplit.analyses.axes import Axis
 from pdsplit.counting.design import Batch, Design
-from pdsplit.counting.rows import count_cells
 
 _JOINT_CELLS = 1 << 15  # of one table counted, so that it stays in cache
 
@@ -80,3 +80,18 @@ def count_pairs(
                 tables = second.unbundled(joint.reshape(-1, second.size).T)
                 layer[:, first.groups, across] = tables.reshape(len(tables), -1, classes).T
     return grid
+
+
+def count_sparse_pairs(
+    design: Design, one: Axis, others: Sequence[Axis], batch: Batch
+) -> list[Any]:
+    """One feature's table with each of some others, where most cells are empty."""
+    from scipy.sparse import csr_array  # slow to import
+
+    rows = design.rows(batch)
+    mass = np.ones(len(rows.classes)) if rows.mass is None else rows.mass
+    down, *across = (axis.codes(rows.select(batch[axis.name])) for axis in (one, *others))
+    return [
+        csr_array((mass, (down, codes)), (one.size, axis.size))
+        for axis, codes in zip(others, across, strict=True)
+    ]

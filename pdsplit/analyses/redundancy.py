@@ -9,16 +9,18 @@ import pandas as pd
 
 from pdsplit._utils.names import index_of
 from pdsplit._utils.progress import track
-from pdsplit.analyses.axes import axes_of
+from pdsplit.analyses.axes import Axis, axes_of
 from pdsplit.analyses.findings import Findings
-from pdsplit.analyses.pairs import count_pairs
+from pdsplit.analyses.pairs import count_pairs, count_sparse_pairs
 from pdsplit.measures.redundancy import redundancy as pair_redundancy
+from pdsplit.measures.redundancy import sparse_redundancy
 from pdsplit.measures.scores import split_info
 from pdsplit.results.result import FeatureResult
 from pdsplit.sources.study import Study
 
 MOST_FEATURES = 2500
 _RANGES, _LEVELS = 30, 1000
+_DENSE = 64  # levels; the table of two features that have more is mostly empty
 _PASS_CELLS = 1 << 23  # of the grid counted in one pass
 _STEP_CELLS = 1 << 17  # of it scored at once, in cache
 
@@ -33,11 +35,15 @@ def redundancy(study: Study, features: Sequence[FeatureResult]) -> Findings:
         )
     study.check_unchanged(feature.name for feature in features)
     axes = axes_of(features, _RANGES, _LEVELS)
+    names = index_of(axis.name for axis in axes)
+    order = np.argsort([axis.size > _DENSE for axis in axes], kind="stable")
+    axes = [axes[place] for place in order]
+    dense = sum(axis.size <= _DENSE for axis in axes)
     sizes = np.array([axis.size for axis in axes], int)
     starts = np.append(0, sizes.cumsum())
     gaps = np.concatenate([np.zeros(0, bool), *(axis.gaps for axis in axes)])
     strength = np.zeros((len(axes), len(axes)))
-    passes = _strips(sizes, 0, len(axes), _PASS_CELLS)
+    passes = _strips(sizes, 0, dense, _PASS_CELLS)
     for first, stop in track(passes, len(passes), "Comparing features"):
         job = partial(count_pairs, design, axes[first:stop], axes[stop:], False)
         read = [*(axis.name for axis in axes[first:]), *design.columns]
@@ -49,11 +55,26 @@ def redundancy(study: Study, features: Sequence[FeatureResult]) -> Findings:
             strength[top:bottom, top:] = pair_redundancy(
                 strip, sizes[top:bottom], sizes[top:], own_gaps
             )
-    strength = np.triu(strength, 1)
-    names = index_of(axis.name for axis in axes)
-    table = pd.DataFrame(strength + strength.T + np.eye(len(names)), names, names)
+    for place in track(range(dense, len(axes) - 1), len(axes) - dense - 1, "Comparing levels"):
+        strength[place, place + 1 :] = _of_many_levels(
+            study, axes[place:], _rows_per_weight(features[0])
+        )
+    strength, back = np.triu(strength, 1), order.argsort()
+    strength = (strength + strength.T + np.eye(len(names)))[np.ix_(back, back)]
+    table = pd.DataFrame(strength, names, names)
     bits = {each.name: float(split_info(each.tested.sums.counts)) for each in features}
     return Findings(table, bits)
+
+
+def _of_many_levels(study: Study, axes: Sequence[Axis], rows_per_weight: float) -> list[float]:
+    """The first feature's redundancy with each of the others."""
+    (one, *others), design = axes, study.sample.design
+    job = partial(count_sparse_pairs, design, one, others)
+    tables = study.source.total(job, [*(axis.name for axis in axes), *design.columns])
+    return [
+        sparse_redundancy((table * rows_per_weight).tocoo(), (one.gaps, axis.gaps))
+        for table, axis in zip(tables, others, strict=True)
+    ]
 
 
 def _strips(sizes: Any, first: int, stop: int, cells: int) -> list[tuple[int, int]]:

@@ -1,14 +1,16 @@
 """Whether a feature's rows, and its effect, hold over time."""
 
-from collections.abc import Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from copy import copy
+from itertools import repeat
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
-from pdsplit._utils.arrays import Floats
+from pdsplit._utils.arrays import Floats, slices
 from pdsplit._utils.messages import plural, quoted
 from pdsplit._utils.names import index_of
 from pdsplit._utils.progress import track
@@ -27,6 +29,7 @@ from pdsplit.sources import Source
 from pdsplit.sources.study import Study
 
 _LEVEL = 0.02  # for each of the three tests, so that together they err about one time in twenty
+_STACK_CELLS = 1 << 16
 _VERDICTS = ("reversed", "faded", "shifted", "stable")
 
 # A feature's sums [period, bin, class], on the report's bins and on the default ones.
@@ -42,7 +45,13 @@ class History(NamedTuple):
     psi: Floats
     groups: Axis
     sums: Sums
-    beside: pd.DataFrame | None = None  # its own bins, if there is one other set of data
+    beside: Callable[[], pd.DataFrame] | None = None  # its own bins, beside one other set of data
+
+
+class _Examined(NamedTuple):
+    numbers: dict[str, float]
+    cases: list[Case]
+    history: History
 
 
 def stability_over(study: Study, features: Sequence[FeatureResult], by: Any) -> Findings:
@@ -80,15 +89,25 @@ def compared(
     ordered: bool,
 ) -> tuple[list[dict[str, float]], list[list[Case]], dict[Hashable, History]]:
     """Each feature's numbers, its cases in the order of the verdicts, and its history."""
-    rows, findings, histories = [], [], {}
-    axes = coarse_axes(features)
-    for feature, axis, sums in track(
-        zip(features, axes, tables, strict=True), len(axes), "Comparing"
-    ):
-        row, found, histories[axis.name] = _examine(feature, axis, *sums, labels, ordered)
-        rows.append(row)
-        findings.append(found)
-    return rows, findings, histories
+    axes, found = coarse_axes(features), dict[int, _Examined]()
+    alike = defaultdict(list)  # by the shape of their tables
+    for place, (axis, (shown, default)) in enumerate(zip(axes, tables, strict=True)):
+        alike[shown.rows.shape, axis.size].append(
+            (place, shown, default.merged(axis.group_of, axis.size))
+        )
+    stacks = [
+        own[part]
+        for own in alike.values()
+        for part in slices(len(own), _STACK_CELLS // (own[0][1].rows.size * len(labels)) + 1)
+    ]
+    for stack in track(stacks, len(stacks), "Comparing"):
+        places, *sums = zip(*stack, strict=True)
+        shown, coarse = (Sums.combine(np.stack, each) for each in sums)
+        some = [(features[place], axes[place]) for place in places]
+        found.update(zip(places, _examine(some, shown, coarse, labels, ordered), strict=True))
+    in_order = [found[place] for place in range(len(features))]
+    histories = {each.history.groups.name: each.history for each in in_order}
+    return [each.numbers for each in in_order], [each.cases for each in in_order], histories
 
 
 def judged(
@@ -135,25 +154,27 @@ def count_tables(
 
 
 def _examine(
-    feature: FeatureResult, axis: Axis, shown: Sums, default: Sums, labels: list[str], ordered: bool
-) -> tuple[dict[str, float], list[Case], History]:
-    """One feature's numbers, its findings in the order of `_VERDICTS`, and what its chart needs.
-
-    The shift is that of all rows. The effect is judged where there are labels of two classes.
-    """
-    psi, reference, shifted = drift.shift(shown, labels, feature.own_effect)
-    row, findings = {"psi": float(psi.max())}, [drift.NOTHING, drift.NOTHING, shifted]
-    coarse = default.merged(axis.group_of, axis.size)
-    both = np.flatnonzero(np.count_nonzero(coarse.rows[..., :-1].sum(axis=1), axis=-1) > 1)
+    features: Sequence[tuple[FeatureResult, Axis]],
+    shown: Sums,
+    coarse: Sums,
+    labels: list[str],
+    ordered: bool,
+) -> Iterator[_Examined]:
+    """The shift is that of all rows. The effect is judged where there are labels of two classes."""
+    own, effects = np.array([(each.own_effect, each.design_effect) for each, _ in features]).T
+    psi, reference, shifted = drift.shift(shown, labels, own)
+    numbers = {"psi": psi.max(axis=1)}
+    both = np.flatnonzero(np.count_nonzero(coarse.rows[0, ..., :-1].sum(axis=1), axis=-1) > 1)
+    changes: Iterable[list[Case]] = repeat([drift.NOTHING] * 2)
     if len(both) < 2:
-        sizes = coarse.map(lambda table: table.sum(axis=-1, keepdims=True))
-        return row, findings, History(labels, reference, psi, axis, sizes)
-
-    counts = shown[both, :, :-1].counts
-    measure = scores.iv if counts.binary else scores.info_gain
-    values, title = measure(counts), measure.__name__
-    row |= {f"{title}_min": float(values.min()), f"{title}_max": float(values.max())}
-    findings[:2] = drift.changes(
-        coarse[both, :, :-1], [labels[at] for at in both], ordered, feature.design_effect
-    )
-    return row, findings, History(labels, reference, psi, axis, coarse[..., :-1])
+        coarse = coarse.map(lambda table: table.sum(axis=-1, keepdims=True))
+    else:
+        counts, coarse = shown[:, both, :, :-1].counts, coarse[..., :-1]
+        measure = scores.iv if counts.binary else scores.info_gain
+        values, title = measure(counts), measure.__name__
+        numbers |= {f"{title}_min": values.min(axis=1), f"{title}_max": values.max(axis=1)}
+        changes = drift.changes(coarse[:, both], [labels[at] for at in both], ordered, effects)
+    for place, ((_, axis), cases) in enumerate(zip(features, changes, strict=False)):
+        row = {key: each.item(place) for key, each in numbers.items()}
+        history = History(labels, reference, psi[place], axis, coarse[place])
+        yield _Examined(row, [*cases, shifted[place]], history)

@@ -14,7 +14,7 @@ from pdsplit.binning.binned import Binned
 from pdsplit.measures import scores
 from pdsplit.measures.counts import Counts
 from pdsplit.measures.sums import Sums
-from pdsplit.results.encoding import label_encoding, woe_encoding
+from pdsplit.results.encoding import label_encoding
 
 
 class Held(NamedTuple):
@@ -27,8 +27,8 @@ class Held(NamedTuple):
 
 def held(binned: Binned, other: Counts, design_effect: float) -> Held:
     """Score both sides by the report's WoE. `other` has a last bin for the unseen."""
-    woe, own = woe_encoding(None, binned).outputs, binned.sums.counts
-    was, now = scores.auc_of(woe[:-1], own), scores.auc_of(woe, other)
+    woe = scores.woe(own := binned.sums.counts)
+    was, now = scores.auc_of(woe, own), scores.auc_of(np.append(woe, 0), other)
     # With no effect, an AUC's variance is at most this for each class of each side.
     variance = sum((1 / (12 * side.effective.by_class)).sum() for side in (own, other))
     p_value = float(ndtr((now - was) / math.sqrt(variance * design_effect)))

@@ -1,15 +1,16 @@
 """Bins fitted to the target: count fine bins, then merge them where a method says so."""
 
-from typing import cast
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, cast
 
 import numpy as np
 from msgspec.structs import replace
 
-from pdsplit._utils.arrays import Codes, Floats, Mask
+from pdsplit._utils.arrays import Codes, Floats, Mask, padded
 from pdsplit.binning import split
 from pdsplit.binning.assign import in_precision
 from pdsplit.binning.binned import FEW_LEVELS, Binned
-from pdsplit.binning.bins import Levels, Ranges
+from pdsplit.binning.bins import Levels, Ranges, RangeStack
 from pdsplit.binning.edges import single_values
 from pdsplit.binning.histogram import Histogram, Histograms
 from pdsplit.binning.outliers import stand_out
@@ -17,7 +18,6 @@ from pdsplit.binning.recipe import Recipe
 from pdsplit.measures import scores
 from pdsplit.measures.counts import Counts
 from pdsplit.measures.sums import Sums
-from pdsplit.reading.points import Points
 from pdsplit.reading.scales import Scale
 
 
@@ -56,31 +56,62 @@ def _singles(histogram: Histogram, edges: Floats, scale: Scale) -> dict[int, flo
     return single_values(Histograms.of([histogram]), edges[None], scale).get(0, {})
 
 
-def fit_ranges(
-    default: Ranges, histogram: Histogram, fine: Binned, values: Floats, recipe: Recipe
-) -> tuple[Binned, Binned]:
-    """The fitted bins and the default ones, both from the sums of `fine_ranges`."""
-    assert isinstance(fine.bins, Ranges)
-    scale, whole, lows = default.scale, fine.sums.counts, np.append(-np.inf, fine.bins.edges)
-    aside = _set_aside(whole, ~np.isnan(values), recipe, ordered=True)
+class Fine(NamedTuple):
+    """A column to fit: its default bins, its histogram, and what `fine_ranges` gave, counted."""
+
+    default: Ranges
+    histogram: Histogram
+    binned: Binned
+    values: Floats
+
+
+def fit_ranges(columns: Sequence[Fine], recipe: Recipe) -> tuple[list[Binned], list[Binned]]:
+    """A stack's fitted bins and its default ones, both from the sums of its fine bins."""
+    scale = columns[0].default.scale
+    points, asides, gaps = zip(*(_fit(each, recipe) for each in columns), strict=True)
+    low, high = np.hstack(gaps)
+    wide = low < high
+    high[wide] = _between(low[wide], high[wide], scale)
+    edges = np.split(high, np.cumsum([each.shape[1] for each in gaps])[:-1])
+    ordinary = [
+        each.histogram[~np.isin(each.histogram.low, aside)] if aside else each.histogram
+        for each, aside in zip(columns, asides, strict=True)
+    ]
+    singles = single_values(Histograms.of(ordinary), padded(edges), scale)
+    fitted = [
+        replace(
+            each.default,
+            edges=tuple(edges[place].tolist()),
+            singles=singles.get(place, {}),
+            specials=tuple(sorted([*each.default.specials, *asides[place]])),
+        )
+        for place, each in enumerate(columns)
+    ]
+
+    def coarsened(bins: Sequence[Ranges]) -> Iterator[Binned]:
+        stack = RangeStack(bins).assign(in_precision(padded(points), scale.precision), {})
+        for each, own, codes in zip(columns, bins, stack, strict=True):
+            codes = np.append(
+                codes[: each.binned.bins.first_level], range(own.first_level, own.missing + 1)
+            )
+            yield Binned(own, each.binned.sums.merged(codes, own.missing + 1))
+
+    return list(coarsened(fitted)), list(coarsened([each.default for each in columns]))
+
+
+def _fit(column: Fine, recipe: Recipe) -> tuple[Floats, list[float], Floats]:
+    """A point in each fine bin, the values to set aside, and the bounds of each edge to be."""
+    fine, values = cast(Ranges, column.binned.bins), column.values
+    whole, single = column.binned.sums.counts, values == values
+    points = np.where(single, values, (-np.inf, *fine.edges))
+    aside = _set_aside(whole, single, recipe, ordered=True)
     used = np.flatnonzero((whole.by_bin[: len(values)] > 0) & ~aside)
-    cuts = np.array(_cuts(fine.sums[used], whole, recipe), int)
-    edges = lows[used[cuts]]
-    if histogram.exact:
-        edges = _between(values[used[cuts - 1]], values[used[cuts]], scale)
-    singles = _singles(histogram[~np.isin(histogram.low, values[aside])], edges, scale)
-    specials = tuple(sorted([*default.specials, *values[aside].tolist()]))
-    fitted = replace(default, edges=tuple(edges.tolist()), singles=singles, specials=specials)
-
-    # Any point of a fine bin tells which coarser bin it lies in.
-    points = np.append(np.where(np.isnan(values), lows, values), default.specials)
-    points = in_precision(points, scale.precision)
-
-    def coarsened(bins: Ranges) -> Binned:
-        codes = np.append(bins.assign(Points(points)), range(bins.first_level, bins.missing + 1))
-        return Binned(bins, fine.sums.merged(codes, bins.missing + 1))
-
-    return coarsened(fitted), coarsened(default)
+    cuts = np.array(_cuts(column.binned.sums[used], whole, recipe), int)
+    if column.histogram.exact:
+        gaps = values[used[[cuts - 1, cuts]]]
+    else:
+        gaps = np.array([np.take(fine.edges, used[cuts] - 1)] * 2, float)
+    return np.append(points, fine.specials), values[aside].tolist(), gaps
 
 
 def _cuts(ordered: Sums, whole: Counts, recipe: Recipe) -> list[int]:
@@ -90,9 +121,9 @@ def _cuts(ordered: Sums, whole: Counts, recipe: Recipe) -> list[int]:
 
 def _set_aside(whole: Counts, single: Mask, recipe: Recipe, ordered: bool) -> Mask:
     """The single values that are too rare for `min_share`, and too telling to merge."""
-    rare = single & (whole.bin_shares[: len(single)] < recipe.least_share)
-    if "min_share" not in recipe.method.takes or recipe.limited or not rare.any():
+    if "min_share" not in recipe.method.takes or recipe.limited:
         return np.zeros(len(single), bool)
+    rare = single & (whole.bin_shares[: len(single)] < recipe.least_share)
     rows = whole.effective
     reach = recipe.least_share * float(rows.total) if ordered else None
     return stand_out(rows.cells[: len(single)], rare, reach)

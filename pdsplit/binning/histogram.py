@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from pdsplit._utils.arrays import BLOCK, Codes, Floats, Mask, slices
+from pdsplit._utils.arrays import BLOCK, Codes, Floats, Mask, count_cells, slices
 from pdsplit.binning.grid import Grid
 
 EXACT_VALUES = 4096
@@ -160,6 +160,8 @@ def _by_sorting(stack: Floats) -> Histograms:
 
 
 def _by_hashing(numbers: Floats, repeats: Floats | None) -> Histogram:
+    if repeats is None and (counted := _by_counting(numbers)):
+        return counted
     codes, values = pd.factorize(numbers)
     codes += 1  # NaN was -1
     rows = np.bincount(codes, repeats)[1:].astype(float)
@@ -168,11 +170,28 @@ def _by_hashing(numbers: Floats, repeats: Floats | None) -> Histogram:
     return Histogram(values, values, rows[order])
 
 
+@np.errstate(invalid="ignore")
+def _by_counting(numbers: Floats) -> Histogram | None:
+    """The quick way for whole numbers from 0 to 254, such as counts and flags."""
+    rows = np.zeros(256)
+    for part in slices(len(numbers), 4 * BLOCK):
+        block = np.fmin(numbers[part], 255)  # NaN too
+        if not ((small := block.astype(np.uint8)) == block).all():
+            return None
+        rows += count_cells(small, 256, None)
+    if rows[255] and np.fmax.reduce(numbers) >= 255:
+        return None
+    values = np.flatnonzero(rows[:255]).astype(float)
+    return Histogram(values, values, rows[:255][rows[:255] > 0])
+
+
 def _plainly_many(numbers: Floats) -> bool:
     """Whether a sample already has too many values, which saves hashing every row."""
-    if len(_by_sorting(numbers[None, :: max(len(numbers) // 5000, 1)]).low) > EXACT_VALUES:
-        return True
-    return len(pd.unique(numbers[:: max(len(numbers) // 60_000, 1)])) > EXACT_VALUES + 1
+    for size in (5000, 20_000, 80_000):
+        values = len(_by_sorting(numbers[None, :: max(len(numbers) // size, 1)]).low)
+        if not size / 50 < values <= EXACT_VALUES:
+            break
+    return values > EXACT_VALUES
 
 
 def _by_leading_bits(numbers: Floats, repeats: Floats | None) -> Histogram:

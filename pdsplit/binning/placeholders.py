@@ -15,10 +15,25 @@ _FAR = 3  # times the others' whole range
 
 
 def may_have_placeholders(histograms: Histograms) -> Mask:
-    """The columns that have a few values, and a repeated one at an end."""
-    ends = np.array([histograms.starts[:-1], histograms.starts[1:] - 1])
-    rows = histograms.below.take(ends + 1, mode="clip") - histograms.below[ends]
-    return (histograms.buckets > 2) & (rows.max(axis=0) >= 2)  # type: ignore[no-any-return]
+    """The columns that end in a repeated value that is far out, or may be a customary code."""
+    first, last, low, high = (
+        histograms.starts[:-1],
+        histograms.starts[1:] - 1,
+        histograms.low,
+        histograms.high,
+    )
+    if not len(low):
+        return histograms.buckets > 2
+    inward = np.arange(MOST_PLACEHOLDERS + 1)[:, None]
+    bottom, top = low.take(first + inward, mode="clip"), high.take(last - inward, mode="clip")
+    ends = np.array([first, last])
+    repeated = histograms.below.take(ends + 1, mode="clip") - histograms.below[ends] >= 2
+    with np.errstate(all="ignore"):
+        widths = np.array([bottom[-1] - bottom[0], top[0] - top[-1]])
+        far = ~(widths <= _FAR * (top[-1] - bottom[-1]))
+    coded = np.array([bottom[0], top[0]])
+    coded = ((coded < 0) | (coded > 9)) & (coded == coded.round())
+    return (histograms.buckets > 2) & (repeated & (far | coded)).any(axis=0)  # type: ignore[no-any-return]
 
 
 def placeholder_buckets(histogram: Histogram, numbers: bool) -> list[int]:

@@ -24,9 +24,10 @@ def greedy_cuts(
     cells: Floats, count: int, criterion: str = "info_gain", least: float = 0
 ) -> list[int]:
     """The cuts of a tree grown best first to `count` of them, with leaves of `least` weight."""
+    below = [0, *cells.sum(axis=1).cumsum().tolist()]
 
     def best_in(start: int, stop: int) -> list[tuple[float, int, int, int]]:
-        if stop - start < 2 or cells[start:stop].sum() < 2 * least:
+        if stop - start < 2 or below[stop] - below[start] < 2 * least:
             return []
         halves = Counts.of_cuts(cells[start:stop])
         gains = CRITERIA[criterion](halves) * halves.total * (halves.by_bin.min(axis=1) >= least)

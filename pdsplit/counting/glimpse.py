@@ -30,15 +30,19 @@ class Glimpse(NamedTuple):
     share: float
 
 
+def at_the_ends(names: Sequence[Hashable]) -> list[Hashable]:
+    """The columns that are worth a look."""
+    return [*names[:_END_COLUMNS], *names[_END_COLUMNS:][-_END_COLUMNS:]]
+
+
 def glimpse_tasks(
     sample: Sample, names: Sequence[Hashable], given: Sequence[Hashable]
 ) -> list[Task]:
-    """A task for the target, and one for each column worth a look."""
-    ends = [*names[:_END_COLUMNS], *names[-_END_COLUMNS:], *given]
+    """A task for the target, and one for each of these columns."""
     share = _share(sample)
     return [
         Task([sample.target.name], ask([sample.target.name], partial(_some_outcomes, share))),
-        *(Task([name], _plan_column(name, share)) for name in dict.fromkeys(ends)),
+        *(Task([name], _plan_column(name, share)) for name in dict.fromkeys([*names, *given])),
     ]
 
 

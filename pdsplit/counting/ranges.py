@@ -11,7 +11,8 @@ from pdsplit._utils.arrays import Codes
 from pdsplit.binning.binned import Binned
 from pdsplit.binning.bins import Ranges
 from pdsplit.binning.edges import DEFAULT_BINS, quantile_edges, shown_bins
-from pdsplit.binning.fitting import fine_ranges, fit_ranges
+from pdsplit.binning.fitting import Fine, fine_ranges, fit_ranges
+from pdsplit.binning.histogram import Histogram
 from pdsplit.binning.placeholders import placeholder_buckets
 from pdsplit.binning.recipe import Recipe
 from pdsplit.counting.column import Column
@@ -88,19 +89,17 @@ def _plan_columns(
     default_ranges = survey.cut(quantile_edges(survey.histograms, ten, scale))
 
     if given is None and recipe.fitted:
-        plans = (_plan_fitted(survey, *each, recipe) for each in enumerate(default_ranges))
-        shown, binned, checksums = zip(*(yield from together(plans)), strict=True)
-        default = Counted(list(binned), stacked([each.sums for each in binned]), list(checksums))
+        shown, default = yield from _plan_fitted(survey, default_ranges, recipe)
     elif given is None and recipe.method.edges is quantile_edges and (wanted == ten).all():
         default = yield from plan_count(names, default_ranges)
-        shown = tuple(default.binned)
+        shown = default.binned
     else:
         # The bins asked for may be too coarse to show a leak, so the default ones are counted too.
         plans_of_both = (
             plan_count(names, each) for each in (_asked(survey, recipe, wanted), default_ranges)
         )
         asked, default = yield from together(plans_of_both)
-        shown = tuple(asked.binned)
+        shown = asked.binned
 
     # Given edges count as fitted too under a fitted method: they may be its own, edited.
     tested: Iterable[Binned | None] = default.binned if recipe.fitted else repeat(None)
@@ -142,15 +141,23 @@ def _asked(survey: Survey, recipe: Recipe, wanted: Codes) -> list[Ranges]:
 
 
 def _plan_fitted(
-    survey: Survey, place: int, default: Ranges, recipe: Recipe
-) -> Plan[tuple[Binned, Binned, int]]:
-    """One column's fitted bins, its default ones and its checksum, from one pass over fine bins."""
+    survey: Survey, defaults: list[Ranges], recipe: Recipe
+) -> Plan[tuple[list[Binned], Counted]]:
+    """The fitted bins and the default ones, from one pass over fine bins."""
+    histograms = yield from together(_plan_spikes(survey, at) for at in range(len(defaults)))
+    bins, values = zip(*map(fine_ranges, defaults, histograms, repeat(recipe)), strict=True)
+    counted = yield from plan_count(survey.names, bins)
+    fitted, default = fit_ranges(
+        list(map(Fine, defaults, histograms, counted.binned, values)), recipe
+    )
+    return fitted, Counted(default, stacked([each.sums for each in default]), counted.checksums)
+
+
+def _plan_spikes(survey: Survey, place: int) -> Plan[Histogram]:
     name, histogram = survey.names[place], survey.histograms[place]
-    if histogram.rows.max(initial=0) * 2 * _SPIKE_BINS > histogram.rows.sum():
+    if not histogram.exact and histogram.rows.max() * 2 * _SPIKE_BINS > histogram.rows.sum():
         histogram, _ = yield from plan_closer_look(name, survey.uncut, histogram, _SPIKE_BINS, None)
-    fine, values = fine_ranges(default, histogram, recipe)
-    counted = yield from plan_count([name], [fine])
-    return *fit_ranges(default, histogram, counted.binned[0], values, recipe), counted.checksums[0]
+    return histogram
 
 
 def _with_note_on_outliers(column: Column, default: Ranges) -> Column:

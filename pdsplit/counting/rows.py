@@ -6,10 +6,8 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from pdsplit._utils.arrays import Codes, Floats, Mask, Values, code_type
+from pdsplit._utils.arrays import Codes, Floats, Mask, Values, code_type, count_cells
 from pdsplit.measures.sums import Sums
-
-_SHORT = 10_000  # cells, below which setting up costs more than it saves
 
 
 class Rows(Struct, frozen=True):
@@ -65,18 +63,3 @@ class Rows(Struct, frozen=True):
         return Sums(
             table(self.repeats), *(None if each is None else table(each) for each in others)
         )
-
-
-def count_cells(cells: Codes, length: int, weights: Floats | None) -> Floats:
-    """How many rows, or how much weight, each cell holds."""
-    if len(cells) < _SHORT:
-        return np.bincount(cells, weights, length).astype(float, copy=False)
-    if weights is None and cells.dtype == np.uint8:
-        # Read as pairs, bytes take half the steps. The pair table's margins are the counts.
-        even = len(cells) & ~1
-        pairs = count_cells(cells[:even].view(np.uint16), length * 256, None).reshape(-1, 256)
-        odd_one = np.bincount(cells[even:], minlength=length)
-        return pairs.sum(axis=0)[:length] + pairs.sum(axis=1) + odd_one  # type: ignore[no-any-return]
-    total = np.zeros(length, int if weights is None else float)
-    np.add.at(total, cells, 1 if weights is None else weights)  # bincount would copy the cells
-    return total.astype(float, copy=False)

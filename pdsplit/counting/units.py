@@ -45,7 +45,8 @@ class _Table:
                 self.unique.append(name)
             else:
                 self.names.append(name)
-                codes.append(np.unique(values, return_inverse=True)[1])
+                # Sorting is far quicker with no NaN, which goes last all the same.
+                codes.append(np.unique(np.fmin(values, np.inf), return_inverse=True)[1])
         self.codes = np.array(codes, np.int64).reshape(len(codes), self.rows)
         sizes = [np.bincount(own) for own in self.codes]
         self.values = np.array(list(map(len, sizes)))

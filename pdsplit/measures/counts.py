@@ -26,8 +26,10 @@ class Counts:
     @classmethod
     def of_cuts(cls, cells: Floats) -> "Counts":
         """A two-bin table for each threshold between ordered bins."""
-        below, above = cells[:-1].cumsum(axis=0), cells[:0:-1].cumsum(axis=0)[::-1]
-        return cls(np.stack([below, above], axis=1))
+        halves = np.empty((len(cells) - 1, 2, cells.shape[1]))
+        cells[:-1].cumsum(axis=0, out=halves[:, 0])
+        cells[:0:-1].cumsum(axis=0, out=halves[::-1, 1])
+        return cls(halves)
 
     def with_bins(self, cells: Floats) -> "Counts":
         """Other bins of the same rows, which may overlap, to be judged by this table's totals."""

@@ -1,5 +1,7 @@
 """What two features say about each other, for a whole grid of pair tables at once."""
 
+from typing import Any
+
 import numpy as np
 from scipy.special import entr, xlogy
 
@@ -43,8 +45,44 @@ def redundancy(cells: Floats, down: Codes, across: Codes, gaps: tuple[Mask, Mask
     mean = by_row.repeat(across, axis=1) * column_shares
     dispersion = (1 - row_shares).repeat(across, axis=1) * (1 - column_shares)
     by_chance = ratio(grid.sum(chance_divergence(mean, dispersion)), rows)
-    # The most is what the coarser feature would score with a copy of itself.
     freedom = grid.sum_down(by_row > 0) - 1, grid.sum_across(by_column > 0) - 1
+    return _strength((first, second), together, by_chance, rows, freedom, overlap)
+
+
+def sparse_redundancy(table: Any, gaps: tuple[Mask, Mask]) -> float:
+    """The same for one SciPy sparse table, in time that goes by its filled cells."""
+    down, across, cells = table.row, table.col, table.data
+    filled, overlap = (~gaps[0][down], ~gaps[1][across]), np.full((), np.nan)
+    if not (filled[0].all() or filled[1].all()):
+        both = cells * (filled[0] & filled[1])
+        cells, overlap = both, ratio(both.sum(), min(cells @ filled[0], cells @ filled[1]))
+    rows = cells.sum()
+    sides = [ratio(np.bincount(side, cells), rows) for side in (down, across)]
+    # Levels of about one size give the same by chance, so each size is worked out once.
+    (a, times_a), (b, times_b) = map(_distinct_shares, sides)
+    a = a[:, None]
+    by_chance = ratio(times_a @ chance_divergence(rows * a * b, (1 - a) * (1 - b)) @ times_b, rows)
+    first, second = (entr(side).sum() for side in sides)
+    freedom = times_a.sum() - 1, times_b.sum() - 1
+    together = entr(ratio(cells, rows)).sum()
+    return float(_strength((first, second), together, by_chance, rows, freedom, overlap))
+
+
+def _distinct_shares(shares: Floats) -> tuple[Floats, Codes]:
+    logs, times = np.unique(np.log(shares[shares > 0]).round(2), return_counts=True)
+    return np.exp(logs), times
+
+
+def _strength(
+    entropies: tuple[Floats, Floats],
+    together: Floats,
+    by_chance: Floats,
+    rows: Floats,
+    freedom: tuple[Floats, Floats],
+    overlap: Any,
+) -> Floats:
+    first, second = entropies
+    # The most is what the coarser feature would score with a copy of itself.
     own_chance = by_chance * ratio(np.minimum(*freedom).clip(0), np.maximum(*freedom).clip(0))
     net, most = first + second - together - by_chance, np.minimum(first, second) - own_chance
     # The square root would blow up chance's own scatter, so within that the answer is 0.

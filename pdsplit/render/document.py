@@ -47,7 +47,7 @@ def document(result: Result, check: Findings | None) -> str:
                 "notes": list(map(_for_a_reader, feature.notes)),
                 "sheet": binned and _sheet(binned, result.target),
                 "check": checked.get(name),
-                "beside": history and text.beside_cells(history.beside, _MOST_BINS),
+                "beside": history and text.beside_cells(history.beside(), _MOST_BINS),
             }
         )
     signals = [each["row"]["signal"] for each in features if each["row"]["verdict"] != "identifier"]

@@ -5,6 +5,8 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
+
 from pdsplit._utils.checks import require_extra
 from pdsplit.analyses.findings import Findings
 from pdsplit.binning.merging import members
@@ -14,7 +16,7 @@ from pdsplit.render.charts.marks import BLUE, VERDICT_COLOURS
 from pdsplit.render.conventions import conventions
 from pdsplit.results.card import Card
 from pdsplit.results.result import Result
-from pdsplit.results.tables import bin_table
+from pdsplit.results.tables import bin_columns
 
 SHEET_ROWS = 1_048_576
 _HEADING = {"bold": True, "bottom": 1, "bg_color": "#eef3f8"}
@@ -36,7 +38,7 @@ def workbook(result: Result, check: Findings | None) -> bytes:
             f"The bin tables have {length:,} rows, more than a sheet holds. "
             "Leave out the features with most levels, with features=."
         )
-    tables = {name: bin_table(name, each, result.target) for name, each in binned.items()}
+    tables = {name: bin_columns(each, result.target) for name, each in binned.items()}
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         ranking = result.table
@@ -44,13 +46,23 @@ def workbook(result: Result, check: Findings | None) -> bytes:
         _colour_ranking(book, _sheet(book, "Ranking", ["feature", *ranking], rows), len(ranking))
 
         header = ["feature", "bin", *next(iter(tables.values()), ())]
-        rows = ([str(name), *cells] for name in tables for cells in tables[name].itertuples())
+        labels = {
+            name: np.array(each.bins.labels, object)[each.shown] for name, each in binned.items()
+        }
+        rows = (
+            [str(name), *cells]
+            for name, columns in tables.items()
+            for cells in zip(
+                labels[name], *(each.tolist() for each in columns.values()), strict=True
+            )
+        )
         _sheet(book, "Bins", header, rows)
 
         held = (
             (name, label, own)
             for name in tables
-            for label, own in zip(tables[name].index, members(binned[name]), strict=True)
+            for label, own in zip(labels[name], members(binned[name]), strict=True)
+            if not binned[name].bins.ordered or own != [label]  # a range's label says it all
         )
         _members_sheet(book, held)
         if check:
@@ -88,7 +100,7 @@ def _members_sheet(book: Any, bins: Iterable[tuple[Any, str, list[str]]]) -> Non
 def _validation_sheets(book: Any, check: Findings) -> None:
     rows = ([str(name), *cells] for name, *cells in check.table.itertuples())
     _sheet(book, "Validation", ["feature", *check.table], rows)
-    tables = {name: history.beside for name, history in check.details.items()}
+    tables = {name: history.beside() for name, history in check.details.items()}
     rows = ([str(name), *cells] for name in tables for cells in tables[name].itertuples())
     _sheet(book, "Validation bins", ["feature", "bin", *next(iter(tables.values()), ())], rows)
 
@@ -112,8 +124,10 @@ def _sheet(
                 sheet.write_string(line, place, cell, words)
                 sides[place] = "left"
                 widths[place] = max(widths[place], text.width(cell) + 3)
+            elif isinstance(cell, bool):
+                sheet.write_boolean(line, place, cell)
             elif math.isfinite(cell):
-                sheet.write(line, place, cell, styles[place])
+                sheet.write_number(line, place, cell, styles[place])
     for place, (title, side) in enumerate(zip(header, sides, strict=True)):
         indent = 1 if side == "left" else 2  # the filter's button is on the right
         heading = {**_HEADING, "align": side, "indent": indent}

@@ -45,7 +45,7 @@ class Analysis(pd.DataFrame):
             raise unknown("feature", feature, self.details)
         if (table := getattr(self.details[feature], "beside", None)) is None:
             raise TypeError("bins compares two sets of rows. Call it on report.stability(other).")
-        return pd.DataFrame(table.copy())
+        return pd.DataFrame(table())
 
     def add_to(self, frame: pd.DataFrame) -> pd.DataFrame:
         """After `derived`: a new frame, with these columns too."""

@@ -146,9 +146,7 @@ class Report:
         if max_redundancy is None:
             return Selection(chosen[:top])
         features = [self.result.by_name[name] for name in chosen]
-        return without_repeats(
-            redundancy(self._rows("max_redundancy="), features), max_redundancy, top
-        )
+        return without_repeats(self._rows("max_redundancy="), features, max_redundancy, top)
 
     def redundancy(self, *, features: Any = None) -> Analysis:
         """Features by features: 1 for a copy or a recoding, and 0 for independent columns.
@@ -373,7 +371,7 @@ class Report:
         """The first `top` features by a measure, as an Altair chart."""
         require_whole("top", top)
         ranked = ranked_by(self.result, measure)
-        title = marks.shown_of(f"What predicts {self.target}", top, len(ranked), "first")
+        title = marks.shown_of(f"What predicts {self.target}", top, len(ranked), "first {}")
         spec = ranking_chart(self.result, measure, ranked.head(top))
         return drawing.as_altair(marks.titled(spec, title))
 

@@ -1,18 +1,21 @@
 """Which of a report's features go on to a model or an analysis."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from pdsplit._utils.arrays import slices
 from pdsplit._utils.messages import listing, quoted, warn
 from pdsplit._utils.names import as_names
-from pdsplit.analyses.findings import Findings
+from pdsplit.analyses.redundancy import MOST_FEATURES, redundancy
 from pdsplit.results.result import FeatureResult, Result
+from pdsplit.sources.study import Study
 from pdsplit.verdicts.rules import UNFIT
 
+_AT_ONCE = 500  # features compared with those taken
 _FOLLOWS = 0.9  # redundancy
 _COARSER = 0.8  # of the finer feature's entropy
 
@@ -25,24 +28,35 @@ class Selection(list[Any]):
         self.displaced: dict[Hashable, Hashable] = {}
 
 
-def without_repeats(redundancy: Findings, most: float, top: int | None) -> Selection:
+def without_repeats(
+    study: Study, features: Sequence[FeatureResult], most: float, top: int | None
+) -> Selection:
     """Walk down the ranking, and skip a feature that is too close to one already taken.
 
     A feature is no repeat of a coarser one that merely follows from it.
     """
-    table, bits = redundancy.table, np.array(list(redundancy.details.values()))
-    names, strength, taken = table.index.tolist(), table.to_numpy(), list[int]()
-    chosen = Selection()
-    for place, name in enumerate(names):
-        if len(taken) == top:
+    chosen, kept = Selection(), list[FeatureResult]()
+    step = _AT_ONCE if top is None else min(_AT_ONCE, 50 + 3 * top)
+    for part in slices(len(features), step):
+        if len(kept) == top:
             break
-        close = strength[place, taken]
-        close = close * ~((close > _FOLLOWS) & (bits[taken] < _COARSER * bits[place]))
-        if taken and close.max() > most:
-            chosen.displaced[name] = chosen[int(close.argmax())]
-        else:
-            taken.append(place)
-            chosen.append(name)
+        if len(compared := [*kept, *features[part]]) > MOST_FEATURES:
+            raise ValueError(
+                f"max_redundancy keeps over {len(kept):,} features. Pass a lower top=."
+            )
+        found, taken = redundancy(study, compared), list(range(len(kept)))
+        strength, bits = found.table.to_numpy(), np.array(list(found.details.values()))
+        for place, feature in enumerate(features[part], len(taken)):
+            if len(taken) == top:
+                break
+            close = strength[place, taken]
+            close = close * ~((close > _FOLLOWS) & (bits[taken] < _COARSER * bits[place]))
+            if taken and close.max() > most:
+                chosen.displaced[feature.name] = chosen[int(close.argmax())]
+            else:
+                taken.append(place)
+                chosen.append(feature.name)
+        kept = [compared[place] for place in taken]
     return chosen
 
 

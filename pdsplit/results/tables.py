@@ -26,6 +26,11 @@ def count_table(name: Hashable, binned: Binned, target: Target) -> pd.DataFrame:
 
 def bin_table(name: Hashable, binned: Binned, target: Target) -> pd.DataFrame:
     """A row per bin."""
+    return pd.DataFrame(bin_columns(binned, target), _index(name, binned))
+
+
+def bin_columns(binned: Binned, target: Target) -> dict[Hashable, Any]:
+    """The columns of that table, as arrays."""
     sums = binned.sums[binned.shown]
     counts, cells = sums.counts, _cells(sums)
     unless_empty = np.where(counts.by_bin > 0, 1, np.nan)
@@ -48,7 +53,7 @@ def bin_table(name: Hashable, binned: Binned, target: Target) -> pd.DataFrame:
         }
     if (means := sums.means) is not None:
         data["mean"] = means
-    return pd.DataFrame(data, _index(name, binned))
+    return data
 
 
 def _cells(sums: Sums) -> Any:

@@ -11,7 +11,7 @@ from pdsplit._utils.names import as_names
 from pdsplit.binning.recipe import Recipe
 from pdsplit.counting.column import Column
 from pdsplit.counting.design import Dependence, Sample
-from pdsplit.counting.glimpse import Glimpse, glimpse_of, glimpse_tasks
+from pdsplit.counting.glimpse import Glimpse, at_the_ends, glimpse_of, glimpse_tasks
 from pdsplit.counting.series import find_time
 from pdsplit.counting.units import Unit, are_crossed, find_units, given_units
 from pdsplit.measures.significance import significance
@@ -38,9 +38,8 @@ def counted_with_dependence(
     if not (searching or given):
         return study.counted(recipes)
 
-    names = [
-        name for name in (*from_index, *source.dtypes) if name not in set(sample.design.reserved)
-    ]
+    reserved = set(sample.design.reserved)
+    names = at_the_ends([name for name in (*from_index, *source.dtypes) if name not in reserved])
     names = [name for name in names if form_of(source.dtypes[name]) != "other"]
     tasks = glimpse_tasks(sample, names if searching or unit_names else [], given)
     columns, found = study.count_beside(recipes, tasks)

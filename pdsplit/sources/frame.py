@@ -177,8 +177,9 @@ def per_column(work: Callable[[Any], Found], columns: Sequence[Any], rows: int) 
 
 def frame_of(columns: Batch, places: Codes | slice) -> pd.DataFrame:
     """Some rows of some columns."""
-    # Through Series, so that pandas does not guess a new dtype for objects.
+    # Objects go through Series, so that pandas does not guess a new dtype for them.
     taken = (
-        pd.Series(values[places], dtype=values.dtype, copy=False) for values in columns.values()
+        pd.Series(values[places], dtype=object) if values.dtype == object else values[places]
+        for values in columns.values()
     )
     return pd.DataFrame(dict(enumerate(taken)), copy=False).set_axis(index_of(columns), axis=1)

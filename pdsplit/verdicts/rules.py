@@ -38,7 +38,7 @@ _CHECK = "so check that it is known before the outcome."
 
 
 def _digits(bits: float) -> str:
-    return np.format_float_positional(bits, 2, fractional=False, trim="-")
+    return f"{bits:.2g}" if bits >= 1e-4 else np.format_float_positional(bits, 2, False, False, "-")
 
 
 def judge(feature: Evidence) -> tuple[str, str]:

@@ -131,3 +131,21 @@ def test_the_finer_column_is_no_repeat(rng):
     frame = pd.DataFrame({"phone": lines != "none", "lines": lines})
     report = frame.split.report(rng.random(3000) < np.where(frame["phone"], 0.6, 0.2))
     assert "lines" in report.select(max_redundancy=0.7)
+
+
+def test_many_levels_score_as_they_do_in_a_full_table(rng, monkeypatch):
+    code = rng.integers(0, 300, 6000)
+    near = np.where(rng.random(6000) < 0.5, code, rng.integers(0, 300, 6000))
+    columns = {"code": code, "few": code // 50, "copy": 299 - code, "near": near, "other": rng.permutation(code)}
+    frame = pd.DataFrame(columns).astype("category").mask(rng.random((6000, 5)) < [0.1, 0, 0, 0.1, 0])
+    report = frame.split.report(rng.random(6000) < 0.5)
+    sparse = report.redundancy()
+    monkeypatch.setattr("pdsplit.analyses.redundancy._DENSE", 1000)
+    assert sparse.to_numpy() == pytest.approx(report.redundancy().to_numpy(), abs=1e-3)
+
+
+def test_a_few_features_out_of_thousands(rng):
+    y = np.arange(120) % 2
+    values = np.repeat(rng.normal(size=(120, 1300)) + 2 * y[:, None], 2, axis=1)
+    chosen = pd.DataFrame(values).split.report(y).select(top=10, max_redundancy=0.95)
+    assert len({name // 2 for name in chosen}) == 10

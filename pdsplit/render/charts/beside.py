@@ -10,6 +10,7 @@ from pdsplit.render.charts.bins import SHOWN_LEVELS
 from pdsplit.render.charts.marks import ROW, WIDTH, Spec, along, captions, layer, pixels
 from pdsplit.render.text import number, share
 
+_AXIS = {"format": "~%", "tickCount": 2, "orient": "bottom"}
 _SIDES = {"": ("the report's data", marks.BLUE), "_other": ("the other data", marks.ORANGE)}
 
 
@@ -39,7 +40,7 @@ def beside_chart(name: Hashable, table: pd.DataFrame) -> Spec:
     key, key_height = marks.legend(list(_SIDES.values()), height + 34)
     layers += [marks.column_of_text("part", WIDTH - 2, "right", opacity=0.75), *key]
     layers.append(captions((WIDTH - 2, -12, "PSI"), align="right"))
-    title = marks.shown_of(str(name), len(shown), len(table), "largest bins")
+    title = marks.shown_of(str(name), len(shown), len(table), "{} largest bins")
     return marks.titled(marks.chart(rows, layers, height, bottom=28 + key_height), title)
 
 
@@ -47,7 +48,7 @@ def _pairs(field: str, end: float, span: tuple[float, float]) -> Spec:
     """A dot for each side, with a line between them."""
 
     def at(suffix: str) -> Spec:
-        x = along(field + suffix, (0, end), span, {"format": "~%", "tickCount": 2})
+        x = along(field + suffix, (0, end), span, _AXIS)
         return {"y": pixels("y"), "x": x}
 
     line = layer("rule", at("") | {"x2": {"field": f"{field}_other"}}, color=marks.GREY)

@@ -150,7 +150,7 @@ def fit_apart(names: Iterable[object], room: float) -> list[str]:
 
 def shown_of(title: str, shown: int, total: int, what: str) -> str:
     """A chart's title, which says so if some rows are left out."""
-    return title if shown >= total else f"{title}: the {shown:,} {what} of {total:,}"
+    return title if shown >= total else f"{title}: the {what.format(shown)} of {total:,}"
 
 
 def titled(spec: Spec, title: str) -> Spec:

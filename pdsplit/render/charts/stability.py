@@ -44,7 +44,7 @@ def history_chart(histories: Mapping[Hashable, History], name: Hashable) -> Spec
         raise unknown("feature", name, histories)
     history = histories[name]
     if history.beside is not None:
-        return beside_chart(name, history.beside)
+        return beside_chart(name, history.beside())
     periods, what = history.periods, "WoE" if history.sums.counts.binary else "share of rows"
     step = (WIDTH - _LEFT - 4) / len(periods)
     xs = [_LEFT + (period + 0.5) * step for period in range(len(periods))]
