@@ -1,3 +1,4 @@
+from pathlib import Path
 import copy
 import pickle
 import subprocess
@@ -125,3 +126,10 @@ def test_a_reason_has_the_digits_that_it_needs(rng):
     x = np.repeat(["north", "south"], 500)
     y = np.where(x == "north", 42.05, 42.01) + np.tile(np.linspace(-0.03, 0.03, 500), 2)
     assert row_of(x, y)["reason"] == 'The mean is 42.05 for "north" and 42.01 for "south".'
+
+
+def test_the_readmes_example_runs_and_ends_in_a_report():
+    readme = (Path(__file__).parents[1] / "README.md").read_text("utf-8")
+    *lines, last = readme.split("```python")[1].split("```")[0].strip().splitlines()
+    exec("\n".join(lines), names := {})
+    assert "credit_score" in eval(last, names).panel().ranking.picture.svg

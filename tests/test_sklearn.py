@@ -21,14 +21,8 @@ def loans():
     return frame, frame.pop("default")
 
 
-def by_design(estimator):
-    reason = "a row of weight 3 is one observation, and less evidence than three rows"
-    screens = isinstance(estimator, FeatureScreener)
-    return {"check_sample_weight_equivalence_on_dense_data": reason} if screens else {}
-
-
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@parametrize_with_checks([WoEEncoder(), FeatureScreener()], expected_failed_checks=by_design)
+@parametrize_with_checks([WoEEncoder(), FeatureScreener()])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 

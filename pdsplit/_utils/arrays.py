@@ -24,7 +24,7 @@ def ratio(top: Any, bottom: Any) -> Floats:
     return quotient
 
 
-def padded(lists: Sequence[Sequence[float]]) -> Floats:
+def padded(lists: Sequence[Sequence[float] | Floats]) -> Floats:
     """Lists of any lengths as the rows of one array, filled out with NaN."""
     lengths = np.fromiter(map(len, lists), int, len(lists))
     return spread_out(np.fromiter(chain.from_iterable(lists), float), lengths)
@@ -64,6 +64,8 @@ def count_cells(cells: Codes, length: int, weights: Floats | None) -> Floats:
         pairs = count_cells(cells[:even].view(np.uint16), length * 256, None).reshape(-1, 256)
         odd_one = np.bincount(cells[even:], minlength=length)
         return pairs.sum(axis=0)[:length] + pairs.sum(axis=1) + odd_one  # type: ignore[no-any-return]
-    total = np.zeros(length, int if weights is None else float)
-    np.add.at(total, cells, 1 if weights is None else weights)  # bincount would copy the cells
+    # Integers add faster, but a table that is longer than the rows is not worth converting.
+    one = 1 if length < len(cells) else 1.0
+    total = np.zeros(length, type(one) if weights is None else float)
+    np.add.at(total, cells, one if weights is None else weights)  # bincount would copy the cells
     return total.astype(float, copy=False)

@@ -1,10 +1,14 @@
 """The table that every measure is a function of."""
 
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from pdsplit._utils.arrays import Floats, ratio
+from pdsplit._utils.arrays import Floats, ratio, slices
+
+HUGE = 1 << 22  # cells, past which a temporary copy of a table costs too much memory
 
 
 class Counts:
@@ -36,6 +40,16 @@ class Counts:
         other = Counts(cells)
         other.by_class, other.total, other.row_weight = self.by_class, self.total, self.row_weight
         return other
+
+    def of_each_bin(self, measure: Callable[["Counts"], Any]) -> Floats:
+        """A measure that has a value for each bin. A huge table gives it a block at a time."""
+        if self.cells.size <= HUGE:
+            return np.asarray(measure(self))
+        bins = self.cells.shape[-2]
+        blocks = slices(bins, HUGE * bins // self.cells.size // 4 + 1)
+        return np.concatenate(
+            [measure(self.with_bins(self.cells[..., at, :])) for at in blocks], self.cells.ndim - 2
+        )
 
     def discounted(self, design_effect: Floats | float) -> "Counts":
         """The same tables, of rows that depend on each other and so hold less evidence."""

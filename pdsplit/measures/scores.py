@@ -50,7 +50,7 @@ def bin_gain(counts: Counts) -> Floats:
 @_remembered
 def info_gain(counts: Counts) -> Floats:
     """Bits of the target's entropy that knowing the bin removes."""
-    bits: Floats = np.maximum(bin_gain(counts).sum(axis=-1), 0.0)
+    bits: Floats = np.maximum(counts.of_each_bin(bin_gain).sum(axis=-1), 0.0)
     return bits
 
 
@@ -73,29 +73,38 @@ def symmetric_uncertainty(counts: Counts) -> Floats:
 
 def gini_split(counts: Counts) -> Floats:
     """The bins' Gini impurity, weighted by rows."""
-    impurity: Floats = (counts.bin_shares * gini(counts.rates)).sum(axis=-1)
+    impurity: Floats = (counts.bin_shares * counts.of_each_bin(lambda bins: gini(bins.rates))).sum(
+        axis=-1
+    )
     return impurity
 
 
 def gini_gain(counts: Counts) -> Floats:
     """The Gini impurity that knowing the bin removes."""
     # Equal to Gini(Y) - gini_split, in a form that rounding cannot make negative.
-    spread = ((counts.rates - counts.class_shares[..., None, :]) ** 2).sum(axis=-1)
+    overall = counts.class_shares[..., None, :]
+    spread = counts.of_each_bin(lambda bins: ((bins.rates - overall) ** 2).sum(axis=-1))
     gain: Floats = (counts.bin_shares * spread).sum(axis=-1)
     return gain
 
 
 @_remembered
+def _pearson(counts: Counts) -> Floats:
+    statistic: Floats = counts.of_each_bin(lambda bins: (bins.residuals**2).sum(axis=-1)).sum(
+        axis=-1
+    )
+    return statistic
+
+
 def chi2(counts: Counts) -> Floats:
     """Pearson's statistic, on effective rows."""
-    statistic: Floats = (counts.effective.residuals**2).sum(axis=(-2, -1))
-    return statistic * (counts.bins > 1)
+    return _pearson(counts.effective) * (counts.bins > 1)
 
 
 def cramers_v(counts: Counts) -> Floats:
     """Pearson's statistic scaled to run from 0 to 1."""
     freedom = np.minimum(counts.bins, counts.cells.shape[-1]) - 1
-    statistic = (counts.residuals**2).sum(axis=(-2, -1)) * (freedom > 0)
+    statistic = _pearson(counts) * (freedom > 0)
     return np.sqrt(ratio(statistic, counts.total * freedom))
 
 

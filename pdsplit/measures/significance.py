@@ -11,7 +11,7 @@ from scipy.special import gammaincc, ndtri
 
 from pdsplit._utils.arrays import Codes, Floats, Mask, ratio
 from pdsplit.measures.chance import ALPHA, chance_gain, log_ways
-from pdsplit.measures.counts import Counts
+from pdsplit.measures.counts import HUGE, Counts
 from pdsplit.measures.scores import chi2, entropy, info_gain
 
 _WEIGHTS = np.array([0.56, 0.18, 0.12, 0.14])  # of the trend, the curve, the means and the whole
@@ -149,6 +149,8 @@ def _whole(rows: Counts) -> _Part:
 
 def _parts(rows: Counts, whole: _Part, ordered_bins: Codes, ordered_classes: bool) -> list[_Part]:
     """The trend, the curve and the means. With no order of classes, the last is the whole."""
+    if not (ordered_classes or ordered_bins.any()):
+        return [whole._replace(bins=_Side(*np.zeros((2, len(ordered_bins)))))] * 2 + [whole]
     residuals, means = rows.residuals, whole
     if ordered_classes and not rows.binary:
         scores, _ = order_scores(rows.class_shares)
@@ -174,7 +176,8 @@ def _whole_tail(rows: Counts, whole: _Part, design_effect: Floats) -> Floats:
     p = whole.tail(rows.total, design_effect)
     smallest_bin = np.where(rows.by_bin > 0, rows.by_bin, np.inf).min(axis=-1)
     sparse = smallest_bin * rows.class_shares.min(axis=-1) < _RARE_CELL * design_effect
-    if (doubtful := sparse & (p < 2 * ALPHA)).any():
+    # Among millions of cells, no single one carries the statistic.
+    if rows.cells[0].size <= HUGE and (doubtful := sparse & (p < 2 * ALPHA)).any():
         cases = rows.cells[doubtful] / design_effect[doubtful, None, None]
         p[doubtful] = np.maximum(p[doubtful], _rare_cell_tail(cases))
     return p

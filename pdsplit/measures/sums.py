@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, astuple, replace
 
 from pdsplit._utils.arrays import Codes, Floats, places_in_runs, ratio
-from pdsplit.measures.counts import Counts
+from pdsplit.measures.counts import HUGE, Counts
 
 PRIVATE_ROWS = 5  # under which a level is not named, nor a mean given
 
@@ -82,11 +82,16 @@ class Sums(Struct, frozen=True, gc=False):
 
     def merged(self, new_code: Codes, bins: int) -> "Sums":
         """Each bin added into the new bin that `new_code` gives it."""
+        if self.rows.size > HUGE and bins == len(new_code) and (new_code == np.arange(bins)).all():
+            return self
 
         def merge(table: Floats) -> Floats:
             lines = table.swapaxes(-1, -2)
-            added = [np.bincount(new_code, line, bins) for line in lines.reshape(-1, len(new_code))]
-            return np.array(added, float).reshape(*lines.shape[:-1], bins).swapaxes(-1, -2)
+            flat = lines.reshape(-1, len(new_code))
+            added = np.empty((len(flat), bins))
+            for place, line in enumerate(flat):
+                added[place] = np.bincount(new_code, line, bins)
+            return added.reshape(*lines.shape[:-1], bins).swapaxes(-1, -2)
 
         return self.map(merge)
 
@@ -101,6 +106,8 @@ class Sums(Struct, frozen=True, gc=False):
 
 def stacked(parts: Sequence[Sums]) -> Sums:
     """Several tables as one stack, filled out with empty bins."""
+    if len(parts) == 1 and parts[0].rows.size > HUGE:
+        return parts[0][None]
     lengths = np.array([len(part.rows) for part in parts])
     table, code = places_in_runs(lengths)
 

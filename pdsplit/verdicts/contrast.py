@@ -47,10 +47,14 @@ class Contrast(Struct, frozen=True, gc=False):
 def contrasts(sums: Sums, counts: Counts, ordered_classes: bool) -> list[Contrast | None]:
     """That of each table in a stack, if it has two bins that may be named."""
     tables, rows = np.arange(len(counts.cells)), counts.effective
-    which = (
-        np.ones(len(tables), int) if counts.binary else rows.residuals.max(axis=1).argmax(axis=1)
-    )
-    values, eligible = counts.rates[tables, :, which], rows.by_bin > 0
+    which = np.ones(len(tables), int)
+    if not counts.binary:
+        which = (
+            rows.of_each_bin(lambda bins: bins.residuals.max(axis=1, keepdims=True))
+            .max(axis=1)
+            .argmax(axis=1)
+        )
+    values, eligible = ratio(counts.cells[tables, :, which], counts.by_bin), rows.by_bin > 0
     public = sums.sizes >= PRIVATE_ROWS
     eligible &= public | (counts.bins <= FEW_LEVELS)[:, None]
     overall, by_means = counts.class_shares[tables, which], np.ones(len(tables), bool)

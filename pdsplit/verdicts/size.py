@@ -35,7 +35,8 @@ def has_a_telling_bin(counts: Counts, ordered_classes: bool) -> Mask:
         return np.asarray(sure.any(axis=1))
     events = [1] if counts.binary else range(counts.cells.shape[-1])
     least_rate = LIFT_RULE * counts.class_shares[:, events]
-    table, where, place = np.nonzero(counts.rates[..., events] > least_rate[:, None])
+    above = counts.of_each_bin(lambda bins: bins.rates[..., events] > least_rate[:, None])
+    table, where, place = np.nonzero(above)
     which = np.array(events)[place]
     own = rows.cells[table, where, which]
     others = rows.by_bin[table, where] - own

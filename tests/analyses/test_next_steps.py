@@ -81,6 +81,9 @@ def planted(kind, rng, rows=4000):
         frame = frame.assign(income=rng.lognormal(10, 1, rows).round())
         frame["debt"] = (frame["income"] * rng.lognormal(-1, 0.3, rows)).round()
         return frame, 4 * np.log(frame["debt"] / frame["income"]) + 3, "debt / income"
+    if kind == "ratio of unrelated columns":
+        frame = frame.assign(income=rng.lognormal(10, 0.5, rows), debt=rng.lognormal(9, 0.6, rows))
+        return frame, 2 * np.log(frame["debt"] / frame["income"]) + frame["n0"] / 2, "debt / income"
     if kind.startswith("gap"):
         frame["closed"] = frame["opened"] + pd.to_timedelta(gap := rng.integers(0, 60, rows), "D")
         if kind == "gap as text":
@@ -95,7 +98,7 @@ def planted(kind, rng, rows=4000):
     return frame, 3 * odd - 2, f"tags has {tag}"
 
 
-@pytest.mark.parametrize("kind", ["ratio", "gap", "gap as text", "word", "list", "cell"])
+@pytest.mark.parametrize("kind", ["ratio", "ratio of unrelated columns", "gap", "gap as text", "word", "list", "cell"])
 def test_what_was_planted_comes_first(rng, kind):
     frame, log_odds, name = planted(kind, rng)
     found = frame.split.report(event(rng, log_odds)).derived()

@@ -96,3 +96,11 @@ def test_the_usual_measures_match_other_libraries(rng):
     first = report_of(x, y)["x"].table.iloc[0]
     interval = stats.binomtest(first["events"], first["rows"]).proportion_ci()
     assert (first["rate_low"], first["rate_high"]) == approx(interval)
+
+
+def test_a_huge_table_is_scored_in_blocks_to_the_same_effect(rng, monkeypatch):
+    x = rng.integers(0, 300, 5000)
+    frame = pd.DataFrame({"x": x, "y": (x + rng.integers(0, 9, 5000)) % 12}).astype("category")
+    whole = frame.split.report().table
+    monkeypatch.setattr("pdsplit.measures.counts.HUGE", 500)
+    pd.testing.assert_frame_equal(frame.split.report().table, whole)
