@@ -7,11 +7,12 @@ from tests import jupyter
 
 SHAPES = {"1,000,000 rows": "1_000_000, 40, 10", "2,000 features": "2000, 2000"}
 
-# Resolves with the milliseconds from `start` to the first frame in which `done` holds.
+# Resolves with the milliseconds from `start` to the first frame in which `done` holds, or 20 s.
 _CLOCK = """async (index) => {{
     const began = performance.now();
     {start};
-    do await new Promise(requestAnimationFrame); while (!({done}));
+    do await new Promise(requestAnimationFrame);
+    while (!({done}) && performance.now() < began + 20_000);
     return performance.now() - began;
 }}"""
 _PAINT = _CLOCK.format(
