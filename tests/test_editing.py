@@ -225,3 +225,26 @@ def test_groups_reach_the_folds():
         WoEEncoder(cv=KFold()).fit_transform(X, y, groups=groups)
     with pytest.raises(ValueError, match="Pass a splitter"):
         WoEEncoder(cv=folds).fit_transform(X[:200], y[:200])
+
+
+def test_a_part_keeps_its_filter_on_other_rows():
+    new, part = applicants(1), applicants().split.report().within("town", "Ayr")
+    rows = (new["town"] == "Ayr").sum()
+    assert part.refit(new).rows == part.scorecard(["x"]).performance(new).table["rows"].sum() == rows
+
+
+def test_refit_on_rows_that_lack_one_of_the_events():
+    frame = applicants().assign(y=lambda f: f["y"] * (1 + f.index % 2))
+    refitted = frame.split.report(positive=[1, 2]).refit(frame[frame["y"] < 2])
+    assert refitted["x"].table["events"].sum() == (frame["y"] == 1).sum()
+
+
+def test_a_special_level_after_a_merge():
+    report = applicants().split.report().merge("town", ["Ayr", "Ely"]).rebin("town", special=["Bath"])
+    assert report["town"].table.index.tolist() == ["Ayr | Ely", "Cork", "Derry", "Bath", "(missing)"]
+
+
+@pytest.mark.parametrize("option", [{"special": [0]}, {"view": {"x": "levels"}}, {"method": {"x": "mdl"}}])
+def test_another_reports_bins_take_no_other_options(option):
+    with pytest.raises(ValueError, match="another report's bins"):
+        applicants().split.report(bins=applicants().split.report(), **option)

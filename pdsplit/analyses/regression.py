@@ -23,7 +23,7 @@ def fit_card(
     from sklearn.linear_model import LogisticRegression
 
     if not features:
-        raise ValueError("No feature predicts the target, so there is no scorecard to make.")
+        raise ValueError("A scorecard needs a feature that predicts the target, and none is left.")
     names, notes = [feature.name for feature in features], []
     study.check_unchanged(names)
     most = study.sample.rows if study.source.in_memory else _DRAWN_ROWS

@@ -12,7 +12,7 @@ from pdsplit.analyses.findings import Findings
 from pdsplit.render.analyses import VIEWS
 from pdsplit.render.charts import drawing
 from pdsplit.render.charts.marks import Spec
-from pdsplit.sources.frame import FrameSource
+from pdsplit.sources.frame import FrameSource, frame_of
 
 if TYPE_CHECKING:
     import altair as alt
@@ -53,13 +53,10 @@ class Analysis(pd.DataFrame):
             raise TypeError("add_to adds the columns of report.derived().")
         if not isinstance(frame, pd.DataFrame):
             raise TypeError("add_to takes a pandas frame, as its code is pandas.")
-        source = FrameSource(frame)
-        for name in chain(*self["sources"]):
-            if name not in source.dtypes:
-                raise source.no_column(name)
+        sources = frame_of(FrameSource(frame).values(chain(*self["sources"])), slice(None))
         wider = frame.copy()
         for name, code in self.details.items():
-            wider[name] = expressions.run(code, frame)
+            wider[name] = expressions.run(code, sources).array
         return wider
 
     def chart(self, *which: Any) -> "alt.LayerChart":

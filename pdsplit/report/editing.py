@@ -1,4 +1,4 @@
-"""Change one feature's bins, and keep the edits that were made before."""
+"""Change a report's bins or its rows, and keep the edits that were made before."""
 
 from collections.abc import Hashable, Mapping
 from typing import Any
@@ -9,13 +9,15 @@ from msgspec.structs import replace
 from pdsplit.binning.binned import Binned
 from pdsplit.binning.bins import Bins, Levels, Ranges
 from pdsplit.binning.merging import joined_as_before
+from pdsplit.binning.methods import DEFAULT_RECIPE
 from pdsplit.binning.recipe import Recipe
 from pdsplit.counting.allowance import Allowance
 from pdsplit.counting.column import Column
 from pdsplit.measures.scores import SCORES
-from pdsplit.report.options import BinsOption, recipes
+from pdsplit.reading.cells import as_text
+from pdsplit.report.options import BinsOption, HasResult, as_tuple, judged_study, recipes
 from pdsplit.results.result import Result
-from pdsplit.sources.study import Study
+from pdsplit.sources.study import Study, open_study
 
 
 def rebinned(study: Study, name: Hashable, bins: BinsOption, options: Mapping[str, Any]) -> Study:
@@ -28,7 +30,7 @@ def rebinned(study: Study, name: Hashable, bins: BinsOption, options: Mapping[st
     if column.other_view:  # a view that the data chose stays, unless edges say otherwise
         base = replace(base, view=column.tested.bins.view)
     if base.fixed:
-        base = _spelled_out(base, base.fixed)
+        base = _spelled_out(base, base.fixed, options.get("special"))
     by_name = {
         key: {name: value} for key, value in changes.items() if not isinstance(value, Mapping)
     }
@@ -43,11 +45,12 @@ def rebinned(study: Study, name: Hashable, bins: BinsOption, options: Mapping[st
     return study
 
 
-def _spelled_out(recipe: Recipe, bins: Bins) -> Recipe:
+def _spelled_out(recipe: Recipe, bins: Bins, special: Any) -> Recipe:
     """Fixed bins as the edges or groups that a user could have given."""
     if isinstance(bins, Ranges):
         return replace(recipe, fixed=None, edges=tuple(bins.edge_values()), named=True)
-    groups = tuple(map(tuple, bins.members()))
+    apart = [[as_text(value)] for value in as_tuple(special)]
+    groups = tuple(tuple(group) for group in bins.members() if group not in apart)
     return replace(recipe, fixed=None, groups=groups, named=True)
 
 
@@ -57,6 +60,26 @@ def _set_apart(bins: Bins, recipe: Recipe) -> list[Any]:
         grouped = {level for group in recipe.groups or () for level in group}
         return [level for level in bins.names[bins.regular :] if level not in grouped]
     return [] if recipe.by_level else list(map(bins.scale.value, bins.specials))
+
+
+def refitted(report: HasResult, data: Any, target: Any) -> Study:
+    """A report's bins on other rows. If it was on part of its own, it is on that part of these."""
+    result = report.result
+    design, positive = result.sample.design, result.target.positive
+    options = {"weights": design.weights, "counts": design.counts, "unit": "auto", "time": "auto"}
+    if result.target.events:  # the other rows may lack some
+        present = open_study(data, target, options).sample.target.bins.labels
+        positive = [each for each in positive if as_text(each) in present] or positive
+    names = [each.name for each in result.features if each.binned and not each.private]
+    study = judged_study(data, target, names, options | {"bins": report, "positive": positive})
+    for each in design.within:
+        (column,) = study.count({each.name: replace(DEFAULT_RECIPE, fixed=each.bins)}).values()
+        binned = column.require_bins()
+        code = binned.code_of(each.name, each.bins.labels[each.code])
+        study = study.part(sample=study.sample.within(each.name, binned, code)).counted(
+            study.recipes
+        )
+    return study
 
 
 def with_bins(result: Result, name: Hashable, binned: Binned) -> Result:

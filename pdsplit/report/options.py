@@ -83,6 +83,8 @@ def recipes(
     chosen = dict.fromkeys(names, shared := _changed(base, given, named=len(names) == 1))
     own = {name: _changed(shared, by_name[name], named=True) for name in chosen.keys() & by_name}
     for name, recipe in own.items():
+        if recipe.fixed and "method" in by_name[name]:
+            raise ValueError("method= cannot change another report's bins. Use rebin afterwards.")
         _require_effect(by_name[name], [recipe])
         chosen[name] = replace(recipe, special_named="special" in by_name[name])
     _require_effect(given, [*own.values(), *[shared] * (len(own) < len(names))])
@@ -94,7 +96,7 @@ def _changed(recipe: Recipe, options: Mapping[str, Any], named: bool) -> Recipe:
     if "bins" in fields:
         fields |= _read_bins(fields["bins"]) | {"named": named}
     if "special" in fields:
-        fields["special"] = _as_tuple(fields["special"])
+        fields["special"] = as_tuple(fields["special"])
         if any(map(pd.api.types.is_list_like, fields["special"])):
             raise TypeError("special takes single values. To put several in one bin, use merge().")
     if "method" in fields:
@@ -116,6 +118,14 @@ def _require_effect(options: Mapping[str, Any], recipes: Sequence[Recipe]) -> No
     for option, value in options.items():
         takers = [name for name, method in METHODS.items() if option in method.takes]
         usual = value is None or (isinstance(value, str) and value in ("auto", "info_gain"))
+        if (
+            option in ("special", "view")
+            and value is not None
+            and all(each.fixed for each in recipes)
+        ):
+            raise ValueError(
+                f"{option}= cannot change another report's bins. Use rebin afterwards."
+            )
         if option == "bins" and not isinstance(value, Integral):
             continue
         made = [recipe for recipe in recipes if not (recipe.by_hand and recipe.named)]
@@ -143,7 +153,7 @@ def _read_bins(bins: Any) -> dict[str, Any]:
         )
     items = tuple(bins)
     if any(pd.api.types.is_list_like(item) for item in items):
-        return fields | {"groups": tuple(_as_tuple(item) for item in items)}
+        return fields | {"groups": tuple(as_tuple(item) for item in items)}
     if any(isinstance(item, pd.Interval) for item in items):
         raise TypeError("bins takes the edges between intervals, such as [10, 20], not intervals.")
     if len(items) >= MOST_BINS:
@@ -151,7 +161,7 @@ def _read_bins(bins: Any) -> dict[str, Any]:
     return fields | {"edges": items}
 
 
-def _as_tuple(values: Any) -> tuple[Any, ...]:
+def as_tuple(values: Any) -> tuple[Any, ...]:
     """A list of values, where a single value is a list of one and None is none."""
     if values is None:
         return ()

@@ -35,7 +35,7 @@ from pdsplit.render.document import document
 from pdsplit.report import editing, selection
 from pdsplit.report.analysis import Analysis
 from pdsplit.report.feature import Feature
-from pdsplit.report.options import Binning, BinsOption, judged_study
+from pdsplit.report.options import Binning, BinsOption
 from pdsplit.report.scorecard import Scorecard
 from pdsplit.report.selection import Selection, without_repeats
 from pdsplit.report.transform import transform
@@ -260,12 +260,7 @@ class Report:
         >>> report.refit(datasets.loans(seed=1))["amount"].edges == report["amount"].edges
         True
         """
-        sample = self.result.sample
-        names = [each.name for each in self.result.features if each.binned and not each.private]
-        options = {"bins": self, "positive": self.positive, "unit": "auto", "time": "auto"}
-        options |= {"weights": sample.design.weights, "counts": sample.design.counts}
-        target = self.target if target is None else target
-        return Report.of(judged_study(data, target, names, options))
+        return Report.of(editing.refitted(self, data, self.target if target is None else target))
 
     def within(self, feature: Hashable, label: str) -> "Report":
         """A new report on the rows in one bin, with the same classes and column readings.

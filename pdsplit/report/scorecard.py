@@ -93,7 +93,7 @@ class Scorecard:
     def performance(self, data: Any) -> Performance:
         """AUC, Gini, KS and the event rate by band of score, on rows that have the target."""
         score, sample = self.score(data).to_numpy(), self.card.sample
-        design = replace(sample.design, within=())
+        design = sample.design
         source = FrameSource(as_pandas(data, design.columns) if is_arrow_like(data) else data)
         batch = source.values(design.columns)
         rows = replace(design, target=read_as_before(sample, source)).rows(batch)

@@ -26,9 +26,10 @@ def transform(data: Any, encodings: Sequence[Encoding]) -> Any:
         raise TypeError("transform takes a frame. For one row, pass df.loc[[label]].")
     if not isinstance(data, pd.DataFrame):
         kind = f"{type(data).__module__.partition('.')[0]} {type(data).__name__}"
+        kind = kind.removeprefix("builtins ")
         raise TypeError(
-            f"transform takes a pandas, Polars or Arrow frame, not a {kind}. "
-            "To encode data where it lies, run report.to_sql(table, dialect) on your engine."
+            f"Pass a pandas, Polars or Arrow frame, not a {kind}. "
+            "To encode data where it lies, run to_sql(table, dialect) on your engine."
         )
     columns = encode(FrameSource(data), encodings)
     frame = pd.DataFrame(dict(enumerate(columns)), data.index, copy=False)

@@ -63,7 +63,8 @@ class ParquetSource(BatchedSource):
     def _summarise(self, job: BatchJob, columns: list[Any], run: tuple[Any, list[int]]) -> Any:
         file, groups = run
         stored = [name for name in columns if name not in self._keys]
-        texts = [name for name in stored if "string" in str(file.physical_schema.field(name).type)]
+        types = {name: str(file.physical_schema.field(name).type) for name in stored}
+        texts = [name for name in stored if types[name] in ("string", "large_string")]
         with _reading(file.path), file.open() as handle:
             reader = pq.ParquetFile(
                 handle,

@@ -129,3 +129,15 @@ def test_a_leak_is_marked_and_a_rare_word_is_never_shown(rng):
         found = report.derived()
     assert found[["name", "verdict"]].to_numpy().tolist() == [["review has refunded", "suspect"]]
     assert all("derived()" in reason for reason in report.table.loc[["review", "tags"], "reason"])
+
+
+def test_lists_in_parquet(rng, tmp_path):
+    frame, log_odds, name = planted("list", rng, 1500)
+    frame.assign(y=event(rng, log_odds)).to_parquet(tmp_path / "rows.parquet")
+    assert pdsplit.report(str(tmp_path / "rows.parquet")).derived()["name"][0] == name
+
+
+def test_two_columns_of_one_name(rng):
+    frame = pd.DataFrame(rng.lognormal(size=(2000, 2)), columns=["a", "a"], index=np.arange(2000) % 7)
+    found = frame.split.report(event(rng, 3 * np.log(frame.iloc[:, 0] / frame.iloc[:, 1]))).derived(1)
+    assert found.add_to(frame).shape == (2000, 3)

@@ -1,6 +1,5 @@
 """Altair charts that show without the web, which Altair's own display needs."""
 
-import base64
 from typing import Any
 
 import altair as alt
@@ -23,7 +22,7 @@ class _Offline:
             side: round(int.from_bytes(picture[at : at + 4]) / _SCALE)
             for side, at in (("width", 16), ("height", 20))
         }
-        bundle = {_VEGA_LITE: spec, "image/png": base64.b64encode(picture).decode()}
+        bundle = {_VEGA_LITE: spec, "image/png": picture}
         return bundle | {"text/plain": f"alt.{type(self).__name__}"}, {"image/png": size}
 
     def __or__(self: Any, other: Any) -> Any:
