@@ -10,7 +10,7 @@ import pandas as pd
 
 from pdsplit._utils.arrays import Codes, Floats, Values
 from pdsplit.counting.design import Sample, Target
-from pdsplit.counting.passes import Plan, Task, ask
+from pdsplit.counting.passes import Plan, Task, ask, together
 from pdsplit.counting.rows import Rows
 from pdsplit.measures.dependence import centred, level_scores, rank_scores
 from pdsplit.reading.cells import UnreadableError, values_at
@@ -38,17 +38,17 @@ def at_the_ends(names: Sequence[Hashable]) -> list[Hashable]:
 def glimpse_tasks(
     sample: Sample, names: Sequence[Hashable], given: Sequence[Hashable]
 ) -> list[Task]:
-    """A task for the target, and one for each of these columns."""
-    share = _share(sample)
+    """A task for the target, and one for these columns, each of which is too quick for its own."""
+    share, names = _share(sample), list(dict.fromkeys([*names, *given]))
     return [
         Task([sample.target.name], ask([sample.target.name], partial(_some_outcomes, share))),
-        *(Task([name], _plan_column(name, share)) for name in dict.fromkeys([*names, *given])),
+        Task(names, together(_plan_column(name, share) for name in names)),
     ]
 
 
 def glimpse_of(sample: Sample, found: list[Any]) -> Glimpse:
     """The glimpse, from what its tasks found."""
-    outcomes, *columns = found
+    outcomes, columns = found
     classes, amounts = map(np.concatenate, zip(*outcomes, strict=True))
     read = [each for each in columns if each]
     target = target_scores(sample.target, classes, amounts)

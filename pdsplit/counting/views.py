@@ -27,6 +27,7 @@ from pdsplit.reading.time_scales import DateScale
 # as much, or an amount such as an age would become levels for the sake of a few odd values.
 _CLEARLY, _FAR, _LITTLE = 0.5, 3, 0.02
 _DOUBT = 0.002  # the chance of preferring another view of noise
+_PROMISING = 1.2  # times the chi-squared of chance or of the usual view, to be worth a closer look
 _LEAST_CODES = 13  # values; ten ranges keep most of what fewer can say
 _ROWS_PER_CODE = 3
 
@@ -49,7 +50,7 @@ def better_view(
 
 def promising(usual: Counts, others: Counts) -> Mask:
     """A quick look at stacks: whether other tables gain more than chance and the usual one."""
-    return chi2(others) > np.maximum(1.2 * chi2(usual), 1.5 * (others.bins - 1))  # type: ignore[no-any-return]
+    return chi2(others) > np.maximum(_PROMISING * chi2(usual), 1.5 * (others.bins - 1))  # type: ignore[no-any-return]
 
 
 def plan_other_tables(survey: Survey, default: Counted) -> Plan[dict[int, dict[str, Sums]]]:
@@ -102,6 +103,11 @@ def _plan_many_codes(survey: Survey, place: int) -> Plan[dict[int, Sums]]:
     job = partial(jobs.windows, survey.own(place), [middle_window(survey.histograms[place])])
     (middle,) = yield from ask([name], job)
     if (middle.low % 1).any() or middle.rows.sum() < _ROWS_PER_CODE * len(middle):
+        return {}
+    # Counting every value is slow, so first see whether those few differ more than by chance.
+    few = replace(survey.own(place), edges=(*middle.low.tolist(), middle.high.item(-1) + 0.5))
+    counts = (yield from plan_count([name], [few])).sums[0, 1 : few.regular - 1].counts
+    if chi2(counts) < _PROMISING * (counts.bins - 1) * (np.count_nonzero(counts.by_class) - 1):
         return {}
     found = yield from ask([name], jobs.values)
     return {place: found.sums} if isinstance(found, ValueCounts) else {}

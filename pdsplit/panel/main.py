@@ -85,8 +85,8 @@ class Panel(widgets.VBox):  # type: ignore[misc]
         self.summary.value = pages.part("summary", result)
         self._draw_trail(state.trail)
         reveal(self._features, features)
-        self.ranking.show()
         self.detail.show(self.ranking.picked)
+        self.ranking.show()
         self.python.value = pages.part("code", self.code) if state.calls else ""
         notes = ["Each column is read as it was over all rows."] if state.trail else result.notes
         self.notes.value = pages.part("notes", text.first_notes(notes))

@@ -45,7 +45,8 @@ def width(text: str) -> int:
 
 def shorten(name: object, most: int) -> str:
     """A name on one line of `most` columns. The middle goes: names often differ at the end."""
-    text = "".join(letter if letter.isprintable() else " " for letter in str(name))
+    if not (text := str(name)).isprintable():
+        text = "".join(letter if letter.isprintable() else " " for letter in text)
     kept = min(len(text), most)
     short = text
     while width(short) > most:

@@ -17,15 +17,43 @@ from pdsplit.sources.batched import BatchedSource, BatchJob, counted, sum_of
 _RETURNED = 4  # sums that come back to the driver, at most
 _SUMMARIES = "summary binary"
 
+# Java's own names for zones, from ZoneId.SHORT_IDS.
+_SHORT_ZONES = {
+    "ACT": "Australia/Darwin",
+    "AET": "Australia/Sydney",
+    "AGT": "America/Argentina/Buenos_Aires",
+    "ART": "Africa/Cairo",
+    "AST": "America/Anchorage",
+    "BET": "America/Sao_Paulo",
+    "BST": "Asia/Dhaka",
+    "CAT": "Africa/Harare",
+    "CNT": "America/St_Johns",
+    "CST": "America/Chicago",
+    "CTT": "Asia/Shanghai",
+    "EAT": "Africa/Addis_Ababa",
+    "ECT": "Europe/Paris",
+    "IET": "America/Indiana/Indianapolis",
+    "IST": "Asia/Kolkata",
+    "JST": "Asia/Tokyo",
+    "MIT": "Pacific/Apia",
+    "NET": "Asia/Yerevan",
+    "NST": "Pacific/Auckland",
+    "PLT": "Asia/Karachi",
+    "PNT": "America/Phoenix",
+    "PRT": "America/Puerto_Rico",
+    "PST": "America/Los_Angeles",
+    "SST": "Pacific/Guadalcanal",
+    "VST": "Asia/Ho_Chi_Minh",
+    "Z": "UTC",
+}
+
 
 class SparkSource(BatchedSource):
     """Timestamps are on the clock of the session's time zone."""
 
     def __init__(self, frame: Any) -> None:
-        # Java has names of its own: it turns PST into a place, and writes an offset as GMT+08:00.
         (zone,) = frame.sparkSession.sql("SELECT current_timezone()").first()
-        zone = re.sub("^(GMT|UTC|UT)(?=[-+])", "", zone).replace("Z", "UTC", zone == "Z")
-        self._frame, self._zone = frame, zone
+        self._frame, self._zone = frame, (zone := _python_zone(zone))
         fields = ((each.name, _arrow_type(each.dataType, zone)) for each in frame.schema)
         self.dtypes = dtypes_of(pa.schema(fields))
 
@@ -36,6 +64,12 @@ class SparkSource(BatchedSource):
         by_partition = chosen.mapInArrow(partial(_summarise, job, columns, self._zone), _SUMMARIES)
         sums = by_partition.repartition(_RETURNED).mapInArrow(_add_up, _SUMMARIES).collect()
         return sum_of(counted((pickle.loads(row.summary) for row in sums), meter))
+
+
+def _python_zone(zone: str) -> str:
+    if offset := re.fullmatch(r"(?:GMT|UTC|UT)?([-+])(\d\d?):?(\d\d)?", zone):
+        return f"{offset[1]}{offset[2]:0>2}:{offset[3] or '00'}"
+    return _SHORT_ZONES.get(zone, zone)
 
 
 def _arrow_type(kind: Any, zone: str) -> pa.DataType:

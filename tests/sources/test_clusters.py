@@ -90,12 +90,12 @@ def test_the_other_calls_on_spark(spark, folder, frame):
         pdsplit.report(source, "flag", features=["text"], weights="normal")
 
 
-@pytest.mark.parametrize("zone", ["GMT+08:00", "PST"])
-def test_spark_zones_that_python_lacks(spark, zone):
-    rows = spark.sql("SELECT TIMESTAMP_SECONDS(id * 4000) AS x, id < 30 AS y FROM RANGE(90)")
+@pytest.mark.parametrize(("zone", "hour"), [("GMT+08:00", "08:00"), ("PST", "16:00")])
+def test_spark_zones_that_python_lacks(spark, zone, hour):
+    rows = spark.sql("SELECT TIMESTAMP_SECONDS(id * 86400) AS x, id < 30 AS y FROM RANGE(90)")
     before = spark.conf.get("spark.sql.session.timeZone")
     spark.conf.set("spark.sql.session.timeZone", zone)
     try:
-        assert pdsplit.report(rows, "y")["x"].table["rows"].sum() == 90
+        assert pdsplit.report(rows, "y", view="hour")["x"].table["rows"].to_dict() == {hour: 90}
     finally:
         spark.conf.set("spark.sql.session.timeZone", before)
