@@ -15,7 +15,9 @@ def words(rng: np.random.Generator, rows: int, levels: int, dtype: str = "str") 
     return names.take(rng.integers(0, levels, rows)).reset_index(drop=True)
 
 
-def frame(rows: int, numbers: int, texts: int = 0, seed: int = 0, hard: bool = False) -> pd.DataFrame:
+def frame(
+    rows: int, numbers: int, texts: int = 0, seed: int = 0, hard: bool = False
+) -> pd.DataFrame:
     """Normal, lognormal and uniform numbers, a quarter of them predictive, and text.
 
     The `hard` mix has heavy tails, counts, zeros, a large offset and gaps instead.

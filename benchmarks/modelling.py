@@ -1,8 +1,8 @@
 """Fitted bins and WoE encoding, beside optbinning."""
 
 import warnings
-from itertools import islice
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -65,7 +65,9 @@ def quality() -> None:
     for name, _, features, y in islice(_public_data(), 5):
         cells = []
         for ours, theirs in TRENDS.items():
-            our_iv = features.split.report(y, method="optimal", monotone=ours, min_share=0.05).table["iv"]
+            our_iv = features.split.report(
+                y, method="optimal", monotone=ours, min_share=0.05
+            ).table["iv"]
             their_iv = pd.Series(
                 {column: _their_iv(features[column], y, theirs) for column in features}
             )
@@ -113,7 +115,9 @@ def points() -> None:
     for name, _, clean, y in islice(_public_data(), 2):
         report = clean.select_dtypes("number").split.report(y, method="optimal", min_share=0.05)
         names = report.select()
-        edges = {each: {"user_splits": report[each].edges, "monotonic_trend": None} for each in names}
+        edges = {
+            each: {"user_splits": report[each].edges, "monotonic_trend": None} for each in names
+        }
         for each in edges.values():
             each["user_splits_fixed"] = [True] * len(each["user_splits"])
         scaling = {"pdo": 20, "odds": 50, "scorecard_points": 600}

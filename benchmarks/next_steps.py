@@ -68,7 +68,10 @@ def next_steps() -> None:
     """The shortlist's time beside fitting LightGBM, and how both calls grow."""
     frame = frames.frame(100_000, 100)
     report, x, y = frame.split.report("y"), frame.drop(columns="y"), frame["y"]
-    calls = {"shortlist": report.shortlist, "LightGBM": lambda: LGBMClassifier(verbose=-1).fit(x, y)}
+    calls = {
+        "shortlist": report.shortlist,
+        "LightGBM": lambda: LGBMClassifier(verbose=-1).fit(x, y),
+    }
     compare("100,000 rows, 100 features", calls)
     shapes = (10_000, 10), (100_000, 10), (10_000, 100)
     reports = {shape: frames.frame(*shape).split.report("y") for shape in shapes}

@@ -63,7 +63,9 @@ def with_pandas(frame: pd.DataFrame) -> object:
 def without_gaps(frame: pd.DataFrame) -> pd.DataFrame:
     """The features as the tools for numbers need them: text as codes, and 0 for a gap."""
     features = frame.drop(columns="y")
-    codes = {name: features[name].factorize()[0] for name in features.select_dtypes(exclude="number")}
+    codes = {
+        name: features[name].factorize()[0] for name in features.select_dtypes(exclude="number")
+    }
     return features.assign(**codes).fillna(0).astype(float)
 
 

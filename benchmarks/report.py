@@ -72,7 +72,9 @@ def wide_calls() -> None:
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         calls = {
             "500 columns: to_html": lambda: of_some.to_html(f"{folder}/a.html"),
-            "500 columns: WoEEncoder": lambda: WoEEncoder().fit_transform(some.iloc[:, :-1], some["y"]),
+            "500 columns: WoEEncoder": lambda: WoEEncoder().fit_transform(
+                some.iloc[:, :-1], some["y"]
+            ),
             "5,000 columns: tree": lambda: many.split.tree("y"),
             "5,000 columns: stability": lambda: of_many.stability(many[::-1]),
             "5,000 columns: to_excel": lambda: of_many.to_excel(f"{folder}/a.xlsx"),

@@ -1,7 +1,6 @@
 """Bins obey the limits given, and edits add up."""
 
 import pickle
-import warnings
 
 import duckdb
 import numpy as np
@@ -76,12 +75,21 @@ def test_after_any_edits_the_table_transform_and_sql_agree(tmp_path_factory, dat
             report = report.rebin(name, [-1, 0.5] if name == "x" else [["Ayr", "Cork"]])
         elif len(labels) > 3:
             first = data.draw(st.integers(0, len(labels) - 2))
-            report = report.merge(name, [labels[first], labels[data.draw(st.sampled_from([first + 1, -1]))]]) if "," not in labels[-1] else report
+            report = (
+                report.merge(
+                    name, [labels[first], labels[data.draw(st.sampled_from([first + 1, -1]))]]
+                )
+                if "," not in labels[-1]
+                else report
+            )
     report.to_json(path := tmp_path_factory.getbasetemp() / "edited.json")
     for each in (report, pdsplit.load(path)):
         for name, labels in each.transform(frame, "bin").items():
             table = report[name].table
-            assert frame["y"].groupby(labels, observed=False).sum()[table.index].tolist() == table["events"].tolist()
+            assert (
+                frame["y"].groupby(labels, observed=False).sum()[table.index].tolist()
+                == table["events"].tolist()
+            )
             assert table["rows"].sum() == len(frame)
     with duckdb.connect() as connection:
         assert_sql_equals_transform(Sql("duckdb", connection), report, frame)
@@ -95,7 +103,9 @@ def test_merging_the_missing_bin_by_hand():
         assert after["x"].table["rows"].to_dict() == {"1 | (missing)": 6, "2": 4}
         assert after["x"].table["woe"].tolist() == pytest.approx(np.log([(1 / 4) / (5 / 6), 4.5]))
         assert after.table.loc["x", "iv"] == pytest.approx(7 / 12 * np.log(15))
-        assert after.table.loc["x", ["missing", "p_value"]].equals(before.table.loc["x", ["missing", "p_value"]])
+        assert after.table.loc["x", ["missing", "p_value"]].equals(
+            before.table.loc["x", ["missing", "p_value"]]
+        )
 
 
 def test_edits_survive_other_edits_parts_and_estimators():
@@ -106,7 +116,9 @@ def test_edits_survive_other_edits_parts_and_estimators():
     assert report.rebin("x", [-0.5, 1])["x"].table.index[0] == "(-inf, -0.5) | (missing)"
     assert report.within("town", "Cork")["x"].table.index[0] == "(-inf, -1) | (missing)"
     encoder = WoEEncoder(bins=report).fit(frame[["x", "town"]], frame["y"])
-    assert encoder.transform(frame[["x", "town"]]) == pytest.approx(report.transform(frame).to_numpy())
+    assert encoder.transform(frame[["x", "town"]]) == pytest.approx(
+        report.transform(frame).to_numpy()
+    )
     assert encoder.fit_transform(frame[["x", "town"]], frame["y"]).shape == (1500, 2)
 
 
@@ -164,7 +176,8 @@ def test_values_set_apart(read):
     assert forced["LOAN"].table["rate"].is_monotonic_decreasing
     report = frame.split.report("BAD", method="optimal")
     edited = report.rebin("LOAN", [report["LOAN"].edges[0] + 100, *report["LOAN"].edges[1:]])
-    assert "15000" in report["LOAN"].table.index and "15000" in edited["LOAN"].table.index
+    assert "15000" in report["LOAN"].table.index
+    assert "15000" in edited["LOAN"].table.index
 
 
 @pytest.mark.parametrize(
@@ -189,7 +202,9 @@ def test_an_argument_takes_effect_or_raises(call, message):
 
 def test_options_by_feature_and_several_events():
     frame = applicants().assign(status=lambda f: f["y"] * (1 + f.index % 2)).drop(columns="y")
-    report = frame.split.report("status", positive=[1, 2], method={"x": "optimal"}, min_share={"x": 0.3})
+    report = frame.split.report(
+        "status", positive=[1, 2], method={"x": "optimal"}, min_share={"x": 0.3}
+    )
     expected = applicants().split.report().rebin("x", method="optimal", min_share=0.3)
     assert report.positive == [1, 2] == report.refit(frame).positive
     assert report.table["iv"].tolist() == pytest.approx(expected.table["iv"].tolist())
@@ -197,7 +212,9 @@ def test_options_by_feature_and_several_events():
 
 def test_stability_says_whether_the_woe_held(rng):
     def rows():
-        return applicants(rng.integers(99), 3000).assign(noise=pd.Categorical(rng.integers(0, 50, 3000)))
+        return applicants(rng.integers(99), 3000).assign(
+            noise=pd.Categorical(rng.integers(0, 50, 3000))
+        )
 
     train, valid = rows(), rows()
     report = train.split.report("y", method="optimal")
@@ -208,29 +225,35 @@ def test_stability_says_whether_the_woe_held(rng):
             assert check.loc[name, column] == pytest.approx(roc_auc_score(side["y"], woe))
     bins = check.bins("town")
     assert bins["psi"].sum() == pytest.approx(check.loc["town", "psi"])
-    assert bins.loc["(missing)", "rate_other"] == pytest.approx(valid["y"][valid["town"].isna()].mean())
+    assert bins.loc["(missing)", "rate_other"] == pytest.approx(
+        valid["y"][valid["town"].isna()].mean()
+    )
 
 
 def test_groups_reach_the_folds():
     frame = applicants(rows=400)
-    X, y, groups = frame[["x"]], frame["y"], np.arange(400) // 8
-    folds = list(GroupKFold(4).split(X, y, groups))
-    expected = WoEEncoder(cv=folds).fit_transform(X, y)
-    assert WoEEncoder(cv=GroupKFold(4)).fit_transform(X, y, groups=groups) == pytest.approx(expected)
+    x, y, groups = frame[["x"]], frame["y"], np.arange(400) // 8
+    folds = list(GroupKFold(4).split(x, y, groups))
+    expected = WoEEncoder(cv=folds).fit_transform(x, y)
+    assert WoEEncoder(cv=GroupKFold(4)).fit_transform(x, y, groups=groups) == pytest.approx(
+        expected
+    )
     with config_context(enable_metadata_routing=True):
         model = make_pipeline(WoEEncoder(cv=GroupKFold(4)), LogisticRegression())
-        scores = cross_val_score(model, X, y, cv=GroupKFold(2), params={"groups": groups})
+        scores = cross_val_score(model, x, y, cv=GroupKFold(2), params={"groups": groups})
     assert np.isfinite(scores).all()
     with pytest.raises(ValueError, match="ignores groups"):
-        WoEEncoder(cv=KFold()).fit_transform(X, y, groups=groups)
+        WoEEncoder(cv=KFold()).fit_transform(x, y, groups=groups)
     with pytest.raises(ValueError, match="Pass a splitter"):
-        WoEEncoder(cv=folds).fit_transform(X[:200], y[:200])
+        WoEEncoder(cv=folds).fit_transform(x[:200], y[:200])
 
 
 def test_a_part_keeps_its_filter_on_other_rows():
     new, part = applicants(1), applicants().split.report().within("town", "Ayr")
     rows = (new["town"] == "Ayr").sum()
-    assert part.refit(new).rows == part.scorecard(["x"]).performance(new).table["rows"].sum() == rows
+    assert (
+        part.refit(new).rows == part.scorecard(["x"]).performance(new).table["rows"].sum() == rows
+    )
 
 
 def test_refit_on_rows_that_lack_one_of_the_events():
@@ -240,11 +263,21 @@ def test_refit_on_rows_that_lack_one_of_the_events():
 
 
 def test_a_special_level_after_a_merge():
-    report = applicants().split.report().merge("town", ["Ayr", "Ely"]).rebin("town", special=["Bath"])
-    assert report["town"].table.index.tolist() == ["Ayr | Ely", "Cork", "Derry", "Bath", "(missing)"]
+    report = (
+        applicants().split.report().merge("town", ["Ayr", "Ely"]).rebin("town", special=["Bath"])
+    )
+    assert report["town"].table.index.tolist() == [
+        "Ayr | Ely",
+        "Cork",
+        "Derry",
+        "Bath",
+        "(missing)",
+    ]
 
 
-@pytest.mark.parametrize("option", [{"special": [0]}, {"view": {"x": "levels"}}, {"method": {"x": "mdl"}}])
+@pytest.mark.parametrize(
+    "option", [{"special": [0]}, {"view": {"x": "levels"}}, {"method": {"x": "mdl"}}]
+)
 def test_another_reports_bins_take_no_other_options(option):
     with pytest.raises(ValueError, match="another report's bins"):
         applicants().split.report(bins=applicants().split.report(), **option)

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from pdsplit import datasets
@@ -56,7 +55,13 @@ def test_the_code_reproduces_every_edit(report):
 
 @pytest.mark.parametrize(
     ("entry", "message"),
-    [("40, 30", "must increase"), ("7,500", "Type 7500, or 7, 500"), ("inf", "Type edges"), (",", "Type edges"), ("<b>", "&lt;b&gt;")],
+    [
+        ("40, 30", "must increase"),
+        ("7,500", "Type 7500, or 7, 500"),
+        ("inf", "Type edges"),
+        (",", "Type edges"),
+        ("<b>", "&lt;b&gt;"),
+    ],
 )
 def test_a_bad_entry_changes_nothing(report, entry, message):
     panel = opened_on(report, "age")
@@ -171,7 +176,12 @@ def test_long_work_shows_progress_and_can_be_stopped():
 
 @pytest.mark.parametrize(
     ("entry", "edges"),
-    [("$1,200", [1200]), ("7,000", [7000]), ("5,000, 7,500", [5000, 7500]), ("10,20,50", [10, 20, 50])],
+    [
+        ("$1,200", [1200]),
+        ("7,000", [7000]),
+        ("5,000, 7,500", [5000, 7500]),
+        ("10,20,50", [10, 20, 50]),
+    ],
 )
 def test_edges_are_read_as_meant(report, entry, edges):
     panel = opened_on(report, "amount")
@@ -215,7 +225,11 @@ def test_an_edit_inside_a_bin_is_there_on_return(report):
     panel.crumbs.children[0].click()
     assert panel.report is report
     drill()
-    assert (panel.report["age"].edges, panel.code.count("within"), panel.detail.error.value) == ([40], 1, "")
+    assert (panel.report["age"].edges, panel.code.count("within"), panel.detail.error.value) == (
+        [40],
+        1,
+        "",
+    )
 
 
 def test_other_data_and_the_code_of_an_analysis(report):
@@ -232,7 +246,9 @@ def test_other_data_and_the_code_of_an_analysis(report):
 
 
 class UsingThePanel(RuleBasedStateMachine):
-    first = datasets.loans(400).split.report("default", features=["age", "home", "issued", "credit_score", "term"])
+    first = datasets.loans(400).split.report(
+        "default", features=["age", "home", "issued", "credit_score", "term"]
+    )
 
     def __init__(self):
         super().__init__()
@@ -259,7 +275,9 @@ class UsingThePanel(RuleBasedStateMachine):
         if (dropdown := getattr(self.editor, name)).layout.display != "none":
             dropdown.index = choice % len(dropdown.options)
 
-    @rule(name=st.sampled_from(["merge", "split", "drill", "undo"]), rows=st.sets(st.integers(0, 2)))
+    @rule(
+        name=st.sampled_from(["merge", "split", "drill", "undo"]), rows=st.sets(st.integers(0, 2))
+    )
     def press(self, name, rows):
         for row in rows:
             self.pick("detail", row)

@@ -1,8 +1,8 @@
-from pathlib import Path
 import copy
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd

@@ -46,15 +46,23 @@ def test_the_shares_are_those_of_the_entropy():
 def test_a_feature_that_is_useless_alone_can_enter(rng, target):
     wanted, error = rng.normal(size=(2, 4000))
     amount = wanted + rng.normal(size=4000)
-    y = {"event": amount > 0, "amount": amount, "classes": np.array(list("bac"))[np.digitize(amount, [-1, 1])]}
-    report = noise(rng, 4000).assign(seen=wanted + error, error=error, y=y[target]).split.report("y")
+    y = {
+        "event": amount > 0,
+        "amount": amount,
+        "classes": np.array(list("bac"))[np.digitize(amount, [-1, 1])],
+    }
+    report = (
+        noise(rng, 4000).assign(seen=wanted + error, error=error, y=y[target]).split.report("y")
+    )
     assert report.table.loc["error", "verdict"] == "noise"
     assert report.shortlist().index.tolist()[:2] == ["seen", "error"]
 
 
 def test_many_levels_weights_and_a_source(rng, tmp_path):
     code, x = rng.integers(0, 300, 9000), rng.normal(size=9000)
-    frame = pd.DataFrame({"code": code.astype(str).astype(object) + "x", "x": x, "n": rng.random(9000)})
+    frame = pd.DataFrame(
+        {"code": code.astype(str).astype(object) + "x", "x": x, "n": rng.random(9000)}
+    )
     frame = frame.assign(w=rng.lognormal(0, 0.5, 9000), y=event(rng, 3 * (code % 2) + x / 2 - 2))
     frame.to_parquet(tmp_path / "rows.parquet")
     found = frame.split.report(weights="w").shortlist()
@@ -87,7 +95,9 @@ def planted(kind, rng, rows=4000):
     if kind.startswith("gap"):
         frame["closed"] = frame["opened"] + pd.to_timedelta(gap := rng.integers(0, 60, rows), "D")
         if kind == "gap as text":
-            frame[["opened", "closed"]] = frame[["opened", "closed"]].apply(lambda each: each.dt.strftime("%d/%m/%Y"))
+            frame[["opened", "closed"]] = frame[["opened", "closed"]].apply(
+                lambda each: each.dt.strftime("%d/%m/%Y")
+            )
         return frame, gap / 15 - 3, "days from opened to closed"
     if kind == "word":
         frame["review"] += np.where(odd, ". Broken!", "")
@@ -98,7 +108,9 @@ def planted(kind, rng, rows=4000):
     return frame, 3 * odd - 2, f"tags has {tag}"
 
 
-@pytest.mark.parametrize("kind", ["ratio", "ratio of unrelated columns", "gap", "gap as text", "word", "list", "cell"])
+@pytest.mark.parametrize(
+    "kind", ["ratio", "ratio of unrelated columns", "gap", "gap as text", "word", "list", "cell"]
+)
 def test_what_was_planted_comes_first(rng, kind):
     frame, log_odds, name = planted(kind, rng)
     found = frame.split.report(event(rng, log_odds)).derived()
@@ -106,7 +118,8 @@ def test_what_was_planted_comes_first(rng, kind):
     wider = found.add_to(frame)
     for name, code in found[["name", "code"]].to_numpy():
         assert wider[name].equals(eval(code, {"df": frame, "pd": pd}))
-    assert found["name"][0] not in frame and found.chart().to_dict()
+    assert found["name"][0] not in frame
+    assert found.chart().to_dict()
 
 
 def test_the_values_of_a_ratio(rng):
@@ -138,6 +151,10 @@ def test_lists_in_parquet(rng, tmp_path):
 
 
 def test_two_columns_of_one_name(rng):
-    frame = pd.DataFrame(rng.lognormal(size=(2000, 2)), columns=["a", "a"], index=np.arange(2000) % 7)
-    found = frame.split.report(event(rng, 3 * np.log(frame.iloc[:, 0] / frame.iloc[:, 1]))).derived(1)
+    frame = pd.DataFrame(
+        rng.lognormal(size=(2000, 2)), columns=["a", "a"], index=np.arange(2000) % 7
+    )
+    found = frame.split.report(event(rng, 3 * np.log(frame.iloc[:, 0] / frame.iloc[:, 1]))).derived(
+        1
+    )
     assert found.add_to(frame).shape == (2000, 3)

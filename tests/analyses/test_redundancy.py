@@ -136,8 +136,16 @@ def test_the_finer_column_is_no_repeat(rng):
 def test_many_levels_score_as_they_do_in_a_full_table(rng, monkeypatch):
     code = rng.integers(0, 300, 6000)
     near = np.where(rng.random(6000) < 0.5, code, rng.integers(0, 300, 6000))
-    columns = {"code": code, "few": code // 50, "copy": 299 - code, "near": near, "other": rng.permutation(code)}
-    frame = pd.DataFrame(columns).astype("category").mask(rng.random((6000, 5)) < [0.1, 0, 0, 0.1, 0])
+    columns = {
+        "code": code,
+        "few": code // 50,
+        "copy": 299 - code,
+        "near": near,
+        "other": rng.permutation(code),
+    }
+    frame = (
+        pd.DataFrame(columns).astype("category").mask(rng.random((6000, 5)) < [0.1, 0, 0, 0.1, 0])
+    )
     report = frame.split.report(rng.random(6000) < 0.5)
     sparse = report.redundancy()
     monkeypatch.setattr("pdsplit.analyses.redundancy._DENSE", 1000)

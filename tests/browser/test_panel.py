@@ -1,6 +1,5 @@
 import re
 
-import nbformat
 import pytest
 from playwright.sync_api import expect
 
@@ -66,7 +65,9 @@ def test_rank_click_and_edit(lab, report, app):
     iv = f"IV {report.rebin('age', [30, 45]).table.loc['age', 'iv']:.3f}"
     assert iv != f"IV {report.table.loc['age', 'iv']:.3f}"
     expect(page.locator(".pdsplit-detail")).to_contain_text(iv)
-    expect(page.locator(".pdsplit-panel .pdsplit-code")).to_have_text('report.rebin("age", [30, 45])')
+    expect(page.locator(".pdsplit-panel .pdsplit-code")).to_have_text(
+        'report.rebin("age", [30, 45])'
+    )
 
     enter_edges(page, "30, old")
     expect(page.locator(".pdsplit-error")).to_contain_text('must be numbers, not "old"')

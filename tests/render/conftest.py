@@ -40,7 +40,6 @@ def postgres(require):
             run("pg_ctl", "-m", "immediate", "stop")
 
 
-
 @pytest.fixture(scope="session")
 def mysql(require):
     """The same for MariaDB, with the default collation, which ignores case and accents."""

@@ -20,7 +20,9 @@ class Sql:
         for name, column in frame.assign(place=range(len(frame))).items():
             dtype = column.dtype.categories.dtype if column.dtype == "category" else column.dtype
             columns.append(f"{self.quoted(name)} {self.type_of(dtype)}")
-            cells.append([self.cell(value, dtype, row) for row, value in enumerate(column.tolist())])
+            cells.append(
+                [self.cell(value, dtype, row) for row, value in enumerate(column.tolist())]
+            )
         table = self.quoted(TABLE)
         self.cursor.execute(f"DROP TABLE IF EXISTS {table}")
         self.cursor.execute(f"CREATE TABLE {table} ({', '.join(columns)})")

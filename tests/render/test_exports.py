@@ -83,7 +83,11 @@ def test_levels_past_thirty_are_summed(rng):
 def test_charts_combine_restyle_and_pickle():
     report = datasets.loans(500).split.report()
     age, home = report["age"].chart(), report["home"].chart()
-    for chart in ((age | home) & report.chart(), age.interactive(), pickle.loads(pickle.dumps(age))):
+    for chart in (
+        (age | home) & report.chart(),
+        age.interactive(),
+        pickle.loads(pickle.dumps(age)),
+    ):
         bundle, sizes = chart.configure_axis(grid=False)._repr_mimebundle_()
         assert "age, against default" in str(bundle)
         assert sizes["image/png"]["height"] > 200

@@ -38,7 +38,9 @@ def everything_shared(report, folder):
 @pytest.mark.parametrize("seed", range(4))
 def test_planted_rare_values_are_nowhere(seed, method, tmp_path):
     rng = np.random.default_rng(seed)
-    secrets = np.repeat([f"secret{each}@mail.example" for each in range(150)], rng.integers(1, 5, 150))
+    secrets = np.repeat(
+        [f"secret{each}@mail.example" for each in range(150)], rng.integers(1, 5, 150)
+    )
     x = rng.permutation([*secrets, *rng.choice(["north", "south", "east"], 700)])
     amounts = np.where(rng.random(len(x)) < 0.01, x, rng.integers(0, 300, len(x)).astype(str))
     frame = pd.DataFrame({"x": x, "exact": pd.Categorical(x), "among numbers": amounts})
@@ -68,7 +70,8 @@ def test_no_mean_over_a_few_rows(rng, tmp_path):
     report = report_of(["clerk", "driver"] * 200 + ["director"], salary)
     assert np.isnan(report["x"].table.loc["director", "mean"])
     shared = everything_shared(report, tmp_path)
-    assert "61237" not in shared and "61,237" not in shared
+    assert "61237" not in shared
+    assert "61,237" not in shared
     assert np.float64(61_237).tobytes() not in pickle.dumps(report)
 
 

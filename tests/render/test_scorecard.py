@@ -55,7 +55,8 @@ def test_performance(report):
     assert found.auc == pytest.approx(roc_auc_score(event, -score))
     assert found.ks == pytest.approx(ks_2samp(score[event], score[~event]).statistic)
     assert found.table[["rows", "events"]].sum().tolist() == [len(new), event.sum()]
-    assert found.chart().to_dict() and "AUC" in found._repr_html_()
+    assert found.chart().to_dict()
+    assert "AUC" in found._repr_html_()
 
 
 def test_a_wrong_sign_is_named(rng):

@@ -8,6 +8,7 @@ from tests.render.engines import TABLE, assert_sql_equals_transform
 
 pytestmark = pytest.mark.filterwarnings("ignore:Values that fitting never saw")
 
+
 def wider(rows, seed):
     frame, rng = mixed_frame(rows, seed), np.random.default_rng(seed)
     days = pd.Timestamp("2024") + pd.to_timedelta(rng.integers(0, 40, rows), "D")
@@ -38,7 +39,11 @@ def test_every_kind_of_column(database, method):
     report = fitted.split.report("y", method=method, special=special, bins={"tenths": [0.3, 0.7]})
     new.loc[:2, "text"] = ["RED", "mauve", None]
     new.loc[:2, "typed"] = ["declined", " 7.0", "1-2"]
-    new.loc[0, ["single", "normal", "iso"]] = [np.nan, -1e300 if database.dialect == "mysql" else -np.inf, "soon"]
+    new.loc[0, ["single", "normal", "iso"]] = [
+        np.nan,
+        -1e300 if database.dialect == "mysql" else -np.inf,
+        "soon",
+    ]
     for name in ("normal", "single", "offset", "when"):
         edges = report[name].edges
         new.loc[5 : 4 + len(edges), name] = pd.Series(edges, dtype=new[name].dtype).to_numpy()
@@ -122,7 +127,7 @@ def test_a_float32_table_after_fitting_on_float64(database, rng):
 
 
 def test_levels_that_an_engine_could_confuse(database, rng):
-    levels = ["a", "A", "Pena", "Peña", "${amount}", "50%", "a ", "\\n", "𝒜"]
+    levels = ["a", "A", "Pena", "Peña", "${amount}", "50%", "a ", "\\n", "\U0001d49c"]
     frame = pd.DataFrame(
         {
             "exact": pd.Categorical(rng.choice(levels, 300)),

@@ -73,4 +73,5 @@ def test_polars_int128(rows):
 def test_the_screener_gives_pandas_with_its_dtypes(rows, convert):
     features = convert(rows[["x"]].assign(word=np.where(rows["x"] > 0, "high", "low")))
     found = FeatureScreener().set_output(transform="pandas").fit_transform(features, rows["y"])
-    assert pd.api.types.is_float_dtype(found["x"]) and list(found) == ["x", "word"]
+    assert pd.api.types.is_float_dtype(found["x"])
+    assert list(found) == ["x", "word"]
