@@ -74,12 +74,16 @@ class _Output:
     encoding = "utf-8"
 
     def __init__(self) -> None:
-        from IPython.display import display
-
-        self._handle = display({"text/plain": ""}, raw=True, display_id=True)
+        self._handle: Any = None
 
     def write(self, text: str) -> None:
-        self._handle.update({"text/plain": text.strip()}, raw=True)
+        from IPython.display import display
+
+        line = {"text/plain": text.strip()}
+        if self._handle is not None:
+            self._handle.update(line, raw=True)
+        elif text.strip():
+            self._handle = display(line, raw=True, display_id=True)
 
     def flush(self) -> None:
         pass
