@@ -36,19 +36,18 @@ class _Rows:
         assert isinstance(study.source, FrameSource)
         self.frame = study.source.frame.iloc[places]
         rows = study.sample.design.rows(FrameSource(self.frame).values(study.sample.design.columns))
-        sizes = np.bincount(rows.classes, minlength=rows.class_count)
-        by_size = np.minimum((-sizes).argsort(kind="stable").argsort(), _CLASSES - 1)
-        self.classes, self.class_count = by_size[rows.classes], min(len(sizes), _CLASSES)
+        self.classes = rows.classes_by_size(_CLASSES)
+        self.class_count = min(rows.class_count, _CLASSES)
         mass = rows.mass
         self.weights = None if mass is None else mass * mass.sum() / (mass @ mass)
         self.bins = int(np.clip(np.sqrt(len(places) / self.class_count / 3), 3, 10))
         self.codes = {
             each.name: self.frame[each.name].isna().to_numpy(np.intp) for each in features
         }
-        binned = [each for each in features if each.binned and not each.private]
+        binned = [each for each in features if each.public]
         batch = FrameSource(self.frame).values(each.name for each in binned)
         for axis in axes_of(binned, self.bins, self.bins):
-            groups = axis.group_of.take(axis.bins.assign(batch[axis.name]))
+            groups = axis.codes(batch[axis.name])
             self.codes[axis.name] = np.minimum(groups, self.bins).astype(np.intp)
 
     def cells(self, made: Made, values: Any) -> Floats:
@@ -117,8 +116,7 @@ def derived(study: Study, features: Sequence[FeatureResult], top: int | None) ->
 def _levels(feature: FeatureResult) -> float:
     """Free text and lists have the most levels, and the most to gain."""
     binned = feature.binned
-    pooled = binned is None or getattr(binned.bins, "rare", False)
-    return np.inf if binned is None or pooled else binned.bins.missing
+    return np.inf if binned is None or getattr(binned.bins, "rare", False) else binned.bins.missing
 
 
 def _halves(drawn: Study) -> tuple[Codes, Codes]:

@@ -73,7 +73,7 @@ def can_be_typed(name: Hashable) -> bool:
 
 def scale_of_feature(feature: FeatureResult) -> Scale | None:
     """The scale of a feature that holds amounts or dates, however it is viewed."""
-    bins = feature.binned.bins if feature.binned and not feature.private else None
+    bins = feature.public.bins if feature.public else None
     if isinstance(bins, Levels):
         return bins.calendar.scale if bins.calendar else None
     return bins.scale if bins and bins.scale.form in _READINGS and bins.regular > 2 else None

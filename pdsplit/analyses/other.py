@@ -14,7 +14,7 @@ from pdsplit.analyses.findings import Findings
 from pdsplit.analyses.periods import count_by_period
 from pdsplit.analyses.stability import ByPeriod, compared, count_tables, judged
 from pdsplit.analyses.validation import bins_beside, held
-from pdsplit.binning.bins import Bins, Levels, Ranges
+from pdsplit.binning.bins import Levels
 from pdsplit.counting.design import Design, Sample
 from pdsplit.measures.sums import PRIVATE_ROWS, Sums
 from pdsplit.results.result import FeatureResult
@@ -101,7 +101,7 @@ def _more_unlabelled(sample: Sample, design: Design, other: Source, notes: list[
     """
     target, design = design.target, replace(design, target=None, lenient=True)
     assert target is not None
-    (counted,) = count_by_period(other, design, [(target.name, _unbounded(target.bins))], None)
+    (counted,) = count_by_period(other, design, [(target.name, target.bins)], None, nearest=True)
     rows, class_of = counted.rows[0, :, 0], np.array(target.class_of)
     if rows[-1]:
         notes.append(
@@ -114,10 +114,6 @@ def _more_unlabelled(sample: Sample, design: Design, other: Source, notes: list[
         notes += _changed_rate(sample, sizes, rows[class_of >= 0].sum())
     usual = min(2 * sample.unlabelled, (1 + sample.unlabelled) / 2)
     return bool(rows[class_of < 0].sum() > usual * rows.sum())
-
-
-def _unbounded(bins: Bins) -> Bins:
-    return replace(bins, bounds=None) if isinstance(bins, Ranges) else bins
 
 
 def _changed_rate(sample: Sample, sizes: Floats, rows: float) -> list[str]:

@@ -81,9 +81,7 @@ def _outcome(rows: Rows, ordered: bool) -> Floats:
         values = rows.classes if rows.amounts is None else rows.amounts / mass
         ranks = pd.Series(values).rank(pct=True).to_numpy() if ordered else values
         return np.asarray(ranks - np.average(ranks, weights=mass))[:, None]
-    sizes = np.bincount(rows.classes)
-    group_of = np.minimum((-sizes).argsort(kind="stable").argsort(), _CLASSES)
-    _, groups = np.unique(group_of[rows.classes], return_inverse=True)
+    groups = rows.classes_by_size(_CLASSES + 1)
     shares = np.bincount(groups, mass) / mass.sum()
     # A rare class counts for more, as in chi-squared, but not so much that a few rows decide.
     scale = np.sqrt(np.maximum(shares, 0.5 / len(shares)))

@@ -33,6 +33,11 @@ class Rows(Struct, frozen=True):
         """What the measures count for each row, if not one."""
         return self.repeats if self.weights is None else self.weights
 
+    def classes_by_size(self, most: int) -> Codes:
+        """Each row's class by its rank in size. Those from the `most`-th on are one."""
+        sizes = np.bincount(self.classes, minlength=self.class_count)
+        return np.minimum((-sizes).argsort(kind="stable").argsort(), most - 1)[self.classes]
+
     def select(self, values: Values) -> Values:
         """A column of the batch, without the rows that are left out."""
         return values if self.kept is None else values[self.kept]

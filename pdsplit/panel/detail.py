@@ -35,7 +35,7 @@ class DetailView:
         """Draw a feature."""
         state, report = self.session.state, self.session.report
         found = report.result.feature(name)
-        binned, spec, sheet = None if found.private else found.binned, None, ""
+        binned, spec, sheet = found.public, None, ""
         self._codes: list[list[int]] = []
         if binned and state.sheet == "Bins":
             spec, self._codes = bins_chart(binned, report.result.target)

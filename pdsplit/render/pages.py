@@ -62,9 +62,9 @@ def static_report(
     """For wherever no kernel runs: some rows of the ranking, and any picked feature and edits."""
     ranking = drawing.as_image(ranking_chart(result, measure, shown)) if len(shown) else ""
     feature = None if picked is None else result.feature(picked)
-    if feature is None or feature.private or feature.binned is None:
+    if feature is None or feature.public is None:
         beside = part("table", text.ranking_cells(result, PAGE))
     else:
-        picture = drawing.as_image(bins_chart(feature.binned, result.target).spec)
+        picture = drawing.as_image(bins_chart(feature.public, result.target).spec)
         beside = part("static_feature", picked, result.row(picked), picture)
     return part("static_report", result, ranking, beside, code)

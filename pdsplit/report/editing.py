@@ -70,7 +70,7 @@ def refitted(report: HasResult, data: Any, target: Any) -> Study:
     if result.target.events:  # the other rows may lack some
         present = open_study(data, target, options).sample.target.bins.labels
         positive = [each for each in positive if as_text(each) in present] or positive
-    names = [each.name for each in result.features if each.binned and not each.private]
+    names = [each.name for each in result.features if each.public]
     study = judged_study(data, target, names, options | {"bins": report, "positive": positive})
     for each in design.within:
         (column,) = study.count({each.name: replace(DEFAULT_RECIPE, fixed=each.bins)}).values()

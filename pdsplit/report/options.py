@@ -68,7 +68,7 @@ def recipes(
     names = list(names)
     given = {key: options[key] for key in ("bins", *Binning.__annotations__) if key in options}
     if isinstance(earlier := given.get("bins"), HasResult):
-        binned = {each.name for each in earlier.result.features if each.binned and not each.private}
+        binned = {each.name for each in earlier.result.features if each.public}
         given["bins"] = dict.fromkeys(binned.intersection(source.dtypes), earlier)
         if not given["bins"]:
             raise ValueError("bins= is a report that has bins for none of these columns.")

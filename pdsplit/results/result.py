@@ -63,6 +63,11 @@ class FeatureResult(Struct, frozen=True, gc=False):
         return self.verdict == "identifier"
 
     @property
+    def public(self) -> Binned | None:
+        """Its bins, if it has any that may be shown or used again."""
+        return None if self.private else self.binned
+
+    @property
     def tested(self) -> Binned:
         """The bins that never saw the target, on which chance is judged."""
         return self.default or self.require_bins()
