@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
@@ -14,6 +14,9 @@ THREADS = min(_CORES, 4)
 
 def in_threads(work: Callable[[Any], Done], items: Iterable[Any], ahead: int = 1) -> Iterator[Done]:
     """Each item's result, in order. Only `ahead` items wait their turn, which bounds memory."""
+    if isinstance(items, Sized) and len(items) < 2:
+        yield from map(work, items)
+        return
     pool, running = ThreadPoolExecutor(THREADS), deque[Future[Done]]()
     try:
         for item in items:

@@ -7,15 +7,15 @@ from functools import partial
 import numpy as np
 from msgspec.structs import replace
 
-from pdsplit._utils.arrays import Floats, ratio
+from pdsplit._utils.arrays import Floats, code_type, ratio
 from pdsplit._utils.messages import listing, percent, quoted
 from pdsplit.analyses import drift
 from pdsplit.analyses.findings import Findings
-from pdsplit.analyses.periods import count_by_period
-from pdsplit.analyses.stability import ByPeriod, compared, count_tables, judged
+from pdsplit.analyses.periods import NamedBins
+from pdsplit.analyses.stability import compared, count_tables, judged
 from pdsplit.analyses.validation import bins_beside, held
-from pdsplit.binning.bins import Levels
-from pdsplit.counting.design import Design, Sample
+from pdsplit.binning.bins import Levels, assign_later
+from pdsplit.counting.design import Batch, Design, Sample
 from pdsplit.measures.sums import PRIVATE_ROWS, Sums
 from pdsplit.results.result import FeatureResult
 from pdsplit.sources import Source
@@ -29,28 +29,53 @@ def stability_beside(sample: Sample, features: Sequence[FeatureResult], other: S
     """A row per feature, the least like the `other` data first."""
     notes: list[str] = []
     design = _design_of_other(sample, features, other, notes)
-    tables = _beside_the_report(features, other, design)
+    counted = count_tables(partial(_count, other, design), features)
+    tables = [
+        (
+            _beside(each.require_bins().sums, shown, design),
+            _beside(each.tested.sums, default, design),
+        )
+        for each, (shown, default) in zip(features, counted, strict=True)
+    ]
     rows, findings, histories = compared(features, tables, _SIDES, True)
-    # As `transform` places them: a number that is new goes to the nearest range.
-    bins = [(each.name, each.require_bins().bins) for each in features]
-    scored = bins and design.target and design.target.binary
-    placed = count_by_period(other, design, bins, None, nearest=True) if scored else []
-    for place, (feature, (shown, _)) in enumerate(zip(features, tables, strict=True)):
-        name, binned, cases = feature.name, feature.require_bins(), findings[place]
-        histories[name] = histories[name]._replace(beside=partial(bins_beside, name, binned, shown))
+    for feature, (shown, _), cases in zip(features, tables, findings, strict=True):
+        table = partial(bins_beside, feature.name, feature.require_bins(), shown)
+        histories[feature.name] = histories[feature.name]._replace(beside=table)
         if (expected := _expected_rare(feature)) is not None:
             fair = np.ones((2, len(expected) + 1, 1))
             fair[0, :-1, 0] = expected
             expecting = shown.map(partial(np.multiply, fair))[None]
             (moved,) = drift.shift(expecting, _SIDES, np.array([feature.own_effect]))[2]
             cases[2] = moved._replace(reason=cases[2].reason)
-        if placed and (counts := placed[place][0, :, :2].counts).by_class.all():
-            found = held(binned, counts, feature.design_effect)
+    if features and design.target and design.target.binary:
+        # As `transform` places them: a number that is new goes to the nearest range.
+        placed = [shown.map(lambda table: table[..., :2].sum(axis=0)) for shown, _ in counted]
+        both_classes = placed[0].rows.any(axis=0).all()
+        for place, found in held(features, placed).items() if both_classes else ():
             rows[place] |= {"auc": found.auc, "auc_other": found.auc_other}
             # Any WoE flatters its own rows. That is a finding only if the bins were fitted too.
-            if feature.fitted and found.faded.big and found.faded.p_value < cases[1].p_value:
-                cases[1] = found.faded
+            clearer = found.faded.p_value < findings[place][1].p_value
+            if features[place].fitted and found.faded.big and clearer:
+                findings[place][1] = found.faded
     return judged(rows, findings, histories, notes)
+
+
+def _count(other: Source, design: Design, features: NamedBins) -> list[Sums]:
+    """For each feature, the sums [novel, bin, class]. Novel numbers lie where fitting saw none."""
+    names = [*(name for name, _ in features), *design.columns]
+    tables: list[Sums] = other.total(partial(_count_batch, design, features), names)
+    return tables
+
+
+def _count_batch(design: Design, features: NamedBins, batch: Batch) -> list[Sums]:
+    rows, tables = replace(design.rows(batch), amounts=None), []
+    for name, bins in features:
+        size = bins.missing + 2
+        codes, novel = assign_later(name, bins, rows.select(batch[name]))
+        codes = codes.astype(code_type(2 * size), copy=False)
+        codes[novel] += size
+        tables.append(rows.tabulate(codes, 2 * size).split(size))
+    return tables
 
 
 def _design_of_other(
@@ -73,25 +98,18 @@ def _design_of_other(
     return replace(design, unlabelled=_more_unlabelled(sample, design, other, notes))
 
 
-def _beside_the_report(
-    features: Sequence[FeatureResult], other: Source, design: Design
-) -> list[ByPeriod]:
+def _beside(own: Sums, theirs: Sums, design: Design) -> Sums:
     """The report's counts as the first period, and the other data's as the second."""
     classes = slice(None if design.unlabelled else -1) if design.target else slice(-1, None)
-    counted = count_tables(other, design, features, None)
 
-    def beside(own: Sums, theirs: Sums) -> Sums:
-        def join(tables: list[Floats]) -> Floats:
-            both = np.zeros((2, len(own.rows) + 1, own.rows.shape[-1] + 1))
-            both[1:, :, classes], both[0, :-1, :-1] = tables
-            return both
+    def join(tables: list[Floats]) -> Floats:
+        (usual, novel), before = tables
+        both = np.zeros((2, len(before) + 1, before.shape[-1] + 1))
+        both[0, :-1, :-1], both[1, :, classes] = before, usual
+        both[1, -1, classes] += novel.sum(axis=0)
+        return both
 
-        return Sums.combine(join, [theirs, own])
-
-    return [
-        (beside(feature.require_bins().sums, shown), beside(feature.tested.sums, default))
-        for feature, (shown, default) in zip(features, counted, strict=True)
-    ]
+    return Sums.combine(join, [theirs, own])
 
 
 def _more_unlabelled(sample: Sample, design: Design, other: Source, notes: list[str]) -> bool:
@@ -101,8 +119,9 @@ def _more_unlabelled(sample: Sample, design: Design, other: Source, notes: list[
     """
     target, design = design.target, replace(design, target=None, lenient=True)
     assert target is not None
-    (counted,) = count_by_period(other, design, [(target.name, target.bins)], None, nearest=True)
-    rows, class_of = counted.rows[0, :, 0], np.array(target.class_of)
+    (by_novelty,) = _count(other, design, [(target.name, target.bins)])
+    counted = by_novelty[0] + by_novelty[1]
+    rows, class_of = counted.rows[:, 0], np.array(target.class_of)
     if rows[-1]:
         notes.append(
             f"{rows[-1]:,.0f} rows have a {quoted(target.name)} that the report never saw."
@@ -110,7 +129,7 @@ def _more_unlabelled(sample: Sample, design: Design, other: Source, notes: list[
     if len(np.unique(class_of[(rows > 0) & (class_of >= 0)])) == 1:
         notes.append("The other data has one class, so only the shift is measured.")
     elif target.binary:
-        sizes = np.bincount(class_of + 1, counted.cells[0, :, 0], 3)[1:].astype(float)
+        sizes = np.bincount(class_of + 1, counted.cells[:, 0], 3)[1:].astype(float)
         notes += _changed_rate(sample, sizes, rows[class_of >= 0].sum())
     usual = min(2 * sample.unlabelled, (1 + sample.unlabelled) / 2)
     return bool(rows[class_of < 0].sum() > usual * rows.sum())

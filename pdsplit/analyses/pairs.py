@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from pdsplit._utils.arrays import Codes, Floats, code_type, count_cells
 from pdsplit._utils.progress import track
@@ -86,8 +87,6 @@ def count_sparse_pairs(
     design: Design, one: Axis, others: Sequence[Axis], batch: Batch
 ) -> list[Any]:
     """One feature's table with each of some others, where most cells are empty."""
-    from scipy.sparse import csr_array  # slow to import
-
     rows = design.rows(batch)
     mass = np.ones(len(rows.classes)) if rows.mass is None else rows.mass
     down, *across = (axis.codes(rows.select(batch[axis.name])) for axis in (one, *others))

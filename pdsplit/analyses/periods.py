@@ -3,13 +3,12 @@
 import re
 from collections.abc import Hashable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
-from pdsplit._utils.arrays import Codes
 from pdsplit._utils.messages import quoted
 from pdsplit.binning.bins import Bins, Levels, Ranges, assign_later
 from pdsplit.binning.methods import DEFAULT_RECIPE
@@ -26,6 +25,9 @@ MOST_PERIODS = 60
 _NUMBERED = re.compile(r"\D*([0-9]{4}\D+)?[0-9]+")
 _CALENDAR_PERIODS = 18
 _PERIOD_ROWS = 200  # wanted on average, as long as two periods remain
+
+
+NamedBins: TypeAlias = Sequence[tuple[Hashable, Bins]]
 
 
 class Periods(NamedTuple):
@@ -101,45 +103,25 @@ def _plan_calendar(
 
 
 def count_by_period(
-    source: Source,
-    design: Design,
-    features: Sequence[tuple[Hashable, Bins]],
-    periods: Periods | None,
-    nearest: bool = False,
+    source: Source, design: Design, periods: Periods, features: NamedBins
 ) -> list[Sums]:
     """For each feature, the sums [period, bin, class], the bin for the unseen included.
 
-    That takes numbers beyond or between those of fitting too, unless they go to the `nearest`.
+    That bin also takes numbers beyond or between those of fitting.
     """
-    names = [*(name for name, _ in features), *design.columns, *([periods.name] if periods else [])]
-    job = partial(_count_batch, design, features, periods, nearest)
-    tables: list[Sums] = source.total(job, names)
+    names = [*(name for name, _ in features), *design.columns, periods.name]
+    tables: list[Sums] = source.total(partial(_count_batch, design, periods, features), names)
     return tables
 
 
-def _count_batch(
-    design: Design,
-    features: Sequence[tuple[Hashable, Bins]],
-    periods: Periods | None,
-    nearest: bool,
-    batch: Batch,
-) -> list[Sums]:
-    rows = replace(design.rows(batch), amounts=None)
-    count = 1
-    period: Codes = np.zeros(len(rows.classes), np.int32)
-    if periods:  # rows with no period go to an extra one, which is dropped
-        count = len(periods.labels)
-        period = periods.bins.assign(rows.select(batch[periods.name]))
-        period = period.astype(np.int32).clip(max=count)
+def _count_batch(design: Design, periods: Periods, features: NamedBins, batch: Batch) -> list[Sums]:
+    rows, count = replace(design.rows(batch), amounts=None), len(periods.labels)
+    # Rows with no period go to an extra one, which is dropped.
+    period = periods.bins.assign(rows.select(batch[periods.name])).astype(np.int32).clip(max=count)
     tables = []
     for name, bins in features:
         size = bins.missing + 2
         codes, novel = assign_later(name, bins, rows.select(batch[name]))
-        if not nearest:
-            codes[novel] = size - 1
-        cells = period * size + codes
-        sums = rows.tabulate(cells, (count + 1) * size)
-        tables.append(
-            sums.map(lambda table: table.reshape(count + 1, -1, rows.class_count)[:count])
-        )
+        codes[novel] = size - 1
+        tables.append(rows.tabulate(period * size + codes, (count + 1) * size).split(size)[:count])
     return tables

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from copy import copy
+from functools import partial
 from itertools import repeat
 from typing import Any, NamedTuple, TypeAlias
 
@@ -18,14 +19,12 @@ from pdsplit.analyses import drift
 from pdsplit.analyses.axes import Axis, coarse_axes
 from pdsplit.analyses.drift import Case
 from pdsplit.analyses.findings import Findings
-from pdsplit.analyses.periods import Periods, count_by_period, find_periods
+from pdsplit.analyses.periods import NamedBins, count_by_period, find_periods
 from pdsplit.counting.allowance import allowances
-from pdsplit.counting.design import Design
 from pdsplit.counting.values import MOST_CELLS
 from pdsplit.measures import chance, scores
 from pdsplit.measures.sums import Sums
 from pdsplit.results.result import FeatureResult
-from pdsplit.sources import Source
 from pdsplit.sources.study import Study
 
 _LEVEL = 0.02  # for each of the three tests, so that together they err about one time in twenty
@@ -61,12 +60,18 @@ def stability_over(study: Study, features: Sequence[FeatureResult], by: Any) -> 
     periods = find_periods(replace(study, source=source), by)
     features = [feature for feature in features if feature.name != periods.name]
     study.check_unchanged(feature.name for feature in features)
-    tables = count_tables(source, replace(study.sample.design, unlabelled=True), features, periods)
+    cells = sum(each.require_bins().sums.cells.size for each in features)
+    if cells * len(periods.labels) > MOST_CELLS:
+        raise ValueError(
+            f"Bins by classes by periods would pass {MOST_CELLS:,} cells. Choose features=."
+        )
+    design = replace(study.sample.design, unlabelled=True)
+    tables = count_tables(partial(count_by_period, source, design, periods), features)
     used = np.flatnonzero(tables[0][0].rows.any(axis=(1, 2))) if tables else np.arange(2)
     if len(used) < 2:
         raise ValueError(f"by={quoted(periods.name)} has rows in one period only.")
     tables = [(shown[used], default[used]) for shown, default in tables]
-    notes, design = [], study.sample.design
+    notes = []
     measured = study.sample.rows / (1 - study.sample.unlabelled * (not design.within))
     if tables and (left_out := round(measured - tables[0][0].rows.sum())) > 0:
         notes.append(f"Left out for having no {quoted(periods.name)}: {plural(left_out, 'row')}.")
@@ -133,19 +138,12 @@ def judged(
 
 
 def count_tables(
-    source: Source, design: Design, features: Sequence[FeatureResult], periods: Periods | None
+    count: Callable[[NamedBins], list[Sums]], features: Sequence[FeatureResult]
 ) -> list[ByPeriod]:
-    """Each feature's sums by period."""
-    if not features:
-        return []
+    """What `count` gives for each feature's shown bins, and for its default ones."""
     shown = [(feature.name, feature.require_bins().bins) for feature in features]
     default = [(feature.name, feature.default.bins) for feature in features if feature.default]
-    cells = sum(each.require_bins().sums.cells.size for each in features)
-    if periods and cells * len(periods.labels) > MOST_CELLS:
-        raise ValueError(
-            f"Bins by classes by periods would pass {MOST_CELLS:,} cells. Choose features=."
-        )
-    counted = count_by_period(source, design, shown + default, periods)
+    counted = count(shown + default) if features else []
     defaults = iter(counted[len(shown) :])
     return [
         (own, next(defaults) if feature.default else own)

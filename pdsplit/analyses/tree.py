@@ -1,7 +1,7 @@
 """A decision tree as the textbooks grow it: levels split many ways, numbers at a threshold."""
 
 import dataclasses
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Self
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
-from pdsplit._utils.arrays import Floats
+from pdsplit._utils.arrays import Floats, ratio
 from pdsplit._utils.messages import listing
 from pdsplit._utils.names import index_of
 from pdsplit.binning.binned import Binned
@@ -19,8 +19,8 @@ from pdsplit.binning.methods import METHODS
 from pdsplit.binning.recipe import Recipe
 from pdsplit.binning.split import first_best
 from pdsplit.measures.chance import chance_gain
-from pdsplit.measures.counts import Counts
 from pdsplit.measures.scores import CRITERIA, info_gain
+from pdsplit.measures.sums import in_stacks_by_size
 from pdsplit.results.result import Result
 from pdsplit.sources.frame import FrameSource
 from pdsplit.sources.study import Study
@@ -76,11 +76,12 @@ class Branch:
         if not _can_split(sizes, depth) or not splits:
             return cls(counts, criterion)
         tables = [_rare_levels_pooled(each.require_bins()) for each in study.count(splits).values()]
-        merits = np.array([_merit(binned.sums.counts, criterion) for binned in tables])
+        merits = _merits(tables, criterion)
         if merits.max() <= 1e-12:
             return cls(counts, criterion)
 
-        name, binned = list(splits)[best := first_best(merits)], tables[best]
+        best = first_best(merits)
+        name, binned = list(splits)[best], tables[best]
         assert isinstance(source, FrameSource)
         codes, labels = binned.bins.assign(source.values([name])[name]), binned.bins.labels
         children, conditions = {}, {}
@@ -102,16 +103,21 @@ def _can_split(sizes: Floats, depth: int) -> bool:
 
 def _rare_levels_pooled(binned: Binned) -> Binned:
     """Among many levels, a branch for each rare one would only memorise its rows."""
-    rare = binned.sums.sizes[: binned.bins.regular] < _BRANCH_ROWS
-    return binned.pooled(rare) if len(rare) > _FEW_LEVELS else binned
+    if (levels := binned.bins.regular) <= _FEW_LEVELS:
+        return binned
+    return binned.pooled(binned.sums.sizes[:levels] < _BRANCH_ROWS)
 
 
-def _merit(counts: Counts, criterion: str) -> float:
+def _merits(tables: Sequence[Binned], criterion: str) -> Floats:
     """The criterion. Many levels would win on chance alone, so theirs is net of chance."""
-    merit = float(CRITERIA[criterion](counts))
-    if counts.bins > _FEW_LEVELS and (gain := float(info_gain(counts))):
-        merit *= 1 - float(chance_gain(counts)) / gain
-    return merit
+    merits = np.empty(len(tables))
+    for places, sums in in_stacks_by_size([each.sums for each in tables]):
+        counts = sums.counts
+        own = CRITERIA[criterion](counts).copy()
+        if (many := counts.bins > _FEW_LEVELS).any():
+            own[many] *= 1 - ratio(chance_gain(counts[many]), info_gain(counts)[many])
+        merits[places] = own
+    return merits
 
 
 def _condition(bins: Bins, code: int) -> str:

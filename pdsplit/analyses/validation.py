@@ -1,7 +1,6 @@
 """Whether the WoE that a report fitted holds in other data, bin by bin."""
 
-import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +11,9 @@ from pdsplit._utils.names import index_of
 from pdsplit.analyses.drift import Case
 from pdsplit.binning.binned import Binned
 from pdsplit.measures import scores
-from pdsplit.measures.counts import Counts
-from pdsplit.measures.sums import Sums
+from pdsplit.measures.sums import Sums, in_stacks_by_size, stacked
 from pdsplit.results.encoding import label_encoding
+from pdsplit.results.result import FeatureResult
 
 
 class Held(NamedTuple):
@@ -25,15 +24,24 @@ class Held(NamedTuple):
     faded: Case
 
 
-def held(binned: Binned, other: Counts, design_effect: float) -> Held:
-    """Score both sides by the report's WoE. `other` has a last bin for the unseen."""
-    woe = scores.woe(own := binned.sums.counts)
-    was, now = scores.auc_of(woe, own), scores.auc_of(np.append(woe, 0), other)
-    # With no effect, an AUC's variance is at most this for each class of each side.
-    variance = sum((1 / (12 * side.effective.by_class)).sum() for side in (own, other))
-    p_value = float(ndtr((now - was) / math.sqrt(variance * design_effect)))
+def held(features: Sequence[FeatureResult], other: Sequence[Sums]) -> dict[int, Held]:
+    """By place: both sides, scored by the report's WoE. `other` has a last bin for the unseen."""
+    found: dict[int, Held] = {}
+    for places, sums in in_stacks_by_size(other):
+        before = stacked([features[place].require_bins().sums for place in places]).counts
+        after, woe = sums.counts, scores.woe(before)
+        was, now = scores.auc_of(woe, before), scores.auc_of(np.pad(woe, [(0, 0), (0, 1)]), after)
+        # With no effect, an AUC's variance is at most this for each class of each side.
+        rows = np.hstack([before.effective.by_class, after.effective.by_class])
+        effects = [features[place].design_effect for place in places]
+        p_values = ndtr((now - was) / np.sqrt((1 / (12 * rows)).sum(axis=1) * effects))
+        found |= dict(zip(places, map(_held, was.tolist(), now.tolist(), p_values), strict=True))
+    return found
+
+
+def _held(was: float, now: float, p_value: float) -> Held:
     reason = f"Its WoE did not hold: the AUC is {was:.2f}, and {now:.2f} in the other data."
-    return Held(was, now, Case(p_value, reason, now - 0.5 < (was - 0.5) / 2))
+    return Held(was, now, Case(p_value, reason, big=now - 0.5 < (was - 0.5) / 2))
 
 
 def bins_beside(name: Hashable, binned: Binned, sums: Sums) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pdsplit._utils.arrays import BLOCK, Codes, Floats, code_type, slices
+from pdsplit._utils.arrays import BLOCK, Codes, Floats, code_type, slices, unbuffered
 from pdsplit.binning.grid import Grid
 
 _COMPARED_EDGES = 24  # up to here, comparing with every edge beats looking them up
@@ -31,7 +31,9 @@ def assign(stack: Floats, edges: Floats, specials: Floats, missing: Codes) -> Co
         if finders:
             out[:] = [find(numbers) for find, numbers in zip(finders, block, strict=True)]
         else:
-            np.add.reduce((block >= edges.T[..., None]).view(np.uint8), dtype=out.dtype, out=out)
+            with unbuffered():
+                reached = block >= edges.T[..., None]
+            np.add.reduce(reached.view(np.uint8), dtype=out.dtype, out=out)
         for place, special in enumerate(specials.T):
             np.copyto(out, ranges + place, "unsafe", block == special[:, None])
         if np.count_nonzero(gaps := block != block):

@@ -296,7 +296,7 @@ class Ranges(Struct, frozen=True, gc=False, tag="ranges"):
 
     def assign(self, values: Values) -> Codes:
         """Each row's code."""
-        return hosts_of(self, RangeStack([self]).assign(*stack_of([values], self.scale))[0])
+        return hosts_of(self, RangeStack.of([self]).assign(*stack_of([values], self.scale))[0])
 
     def assign_later(self, name: Hashable, values: Values) -> Later:
         """Each code of rows that were not fitted on, unless the column is now of another kind."""
@@ -338,15 +338,34 @@ def _with_guests(labels: list[str], joined: Sequence[int]) -> list[str]:
     return labels
 
 
-class RangeStack:
+class RangeStack(Struct, frozen=True):
     """The ranges of a stack of columns that share a scale, as arrays."""
 
-    def __init__(self, bins: Sequence[Ranges]) -> None:
-        self.scale = bins[0].scale
-        self.edges = padded([own.edges for own in bins])
-        self.specials = padded([own.specials for own in bins])
-        self.words = [own.words for own in bins]
-        self.missing = np.array([own.missing for own in bins])
+    scale: Scale
+    edges: Floats
+    specials: Floats
+    words: list[Levels]
+    missing: Codes
+
+    @classmethod
+    def of(cls, bins: Sequence[Ranges]) -> "RangeStack":
+        """A stack of these."""
+        edges, specials = (
+            padded([own.edges for own in bins]),
+            padded([own.specials for own in bins]),
+        )
+        missing = np.array([own.missing for own in bins])
+        return cls(bins[0].scale, edges, specials, [own.words for own in bins], missing)
+
+    @property
+    def regular(self) -> Codes:
+        """Each column's number of ranges."""
+        return np.count_nonzero(~np.isnan(self.edges), axis=1) + 1  # type: ignore[no-any-return]
+
+    def with_edges(self, edges: Floats) -> "RangeStack":
+        """The same special values and words, after other ranges."""
+        cut = replace(self, edges=edges)
+        return replace(cut, missing=self.missing - self.regular + cut.regular)
 
     def assign(self, stack: Floats, texts: Mapping[int, Points]) -> Codes:
         """Each row's code in each column. `texts` are the columns that may have words, by place."""

@@ -42,32 +42,39 @@ def quantile_edges(histograms: Histograms, bins: Codes, scale: Scale) -> Floats:
 
 def heavy_buckets(histograms: Histograms, bins: Codes) -> Codes:
     """The buckets that alone fill a bin, once heavier ones have taken theirs."""
-    starts, buckets, totals = histograms.starts, histograms.buckets, histograms.totals
+    column, bucket, rows = _heaviest_first(histograms, bins)
+    _, rank = places_in_runs(np.bincount(column))
+    is_bound = np.zeros(len(histograms.below), bool)
+    is_bound[histograms.starts] = True
+    rows_left, bins_left, runs = histograms.totals, bins.copy(), np.ones(len(bins), int)
+    heavy = np.zeros(len(bucket), bool)
+    for turn in range(min(bins.max(), rank.max(initial=-1) + 1)):
+        offered = np.flatnonzero(rank == turn)
+        own, at = column[offered], bucket[offered]
+        fills = rows[offered] * bins_left[own] >= rows_left[own].clip(1)
+        # It splits its run in up to three, and each run needs a bin.
+        new_runs = 2 - is_bound[at] - is_bound[at + 1]
+        taken = fills & (runs[own] + new_runs <= bins[own])
+        own, at, offered = own[taken], at[taken], offered[taken]
+        heavy[offered] = is_bound[at] = is_bound[at + 1] = True
+        runs[own] += new_runs[taken]
+        rows_left[own] -= rows[offered]
+        bins_left[own] -= 1
+    return bucket[heavy]
+
+
+def _heaviest_first(histograms: Histograms, bins: Codes) -> tuple[Codes, Codes, Floats]:
+    """The column, place and rows of each bucket that might fill a bin."""
+    buckets, totals = histograms.buckets, histograms.totals
     most = totals - buckets + 1  # that a bucket could hold, as every other has a row
-    if not (active := np.flatnonzero((most * bins >= totals) & (buckets > 0))).size:
-        return active
-    rows, is_bound = np.diff(histograms.below), np.zeros(len(histograms.below), bool)
-    is_bound[starts] = True
-    rows_left, bins_left, runs = totals.copy(), bins.copy(), np.ones(len(bins), int)
-    heavy, filled = [], np.flatnonzero(buckets)
-    for _ in range(bins.max()):
-        heaviest = np.zeros(len(bins))
-        heaviest[filled] = np.maximum.reduceat(rows, starts[filled])
-        active = active[(heaviest * bins_left >= rows_left.clip(1))[active]]
-        if not active.size:
-            break
-        ties = np.flatnonzero(rows == heaviest.repeat(buckets))
-        bucket = ties[ties.searchsorted(starts[active])]
-        rows[bucket] = 0
-        new_runs = 2 - is_bound[bucket] - is_bound[bucket + 1]
-        fits = runs[active] + new_runs <= bins[active]
-        column, bucket = active[fits], bucket[fits]
-        heavy.append(bucket)
-        is_bound[bucket] = is_bound[bucket + 1] = True
-        runs[column] += new_runs[fits]
-        rows_left[column] -= heaviest[column]
-        bins_left[column] -= 1
-    return np.concatenate([active[:0], *heavy])
+    if not (possible := most * bins >= totals).any():
+        return buckets[:0], buckets[:0], totals[:0]
+    least = np.where(possible, (buckets - bins) / bins.clip(1), np.inf)
+    rows = np.diff(histograms.below)
+    bucket = np.flatnonzero(rows >= least.repeat(buckets))
+    column = histograms.starts.searchsorted(bucket, side="right") - 1
+    order = np.lexsort((-rows[bucket], column))
+    return column[order], bucket[order], rows[bucket[order]]
 
 
 def _shared_bins(histograms: Histograms, bounds: Codes, bins: Codes) -> Codes:
@@ -144,10 +151,13 @@ def crowded_buckets(histogram: Histogram, bins: int) -> list[int]:
     return crowded
 
 
-def single_values(
-    histograms: Histograms, edges: Floats, scale: Scale
-) -> dict[int, dict[int, float]]:
-    """By column, if it has any: the bins that hold a single value, with that value."""
+def edges_between(low: Floats, high: Floats, scale: Scale) -> Floats:
+    """The roundest edge in each gap between two values."""
+    return scale.round(low, high, scale.midway(low, high)) if len(low) else low
+
+
+def single_values(histograms: Histograms, edges: Floats, scale: Scale) -> Floats:
+    """For each column and range: its value, if it holds only one, and else NaN."""
     low, high, starts = histograms.low, histograms.high, histograms.starts
     ends = np.column_stack([in_precision(edges, scale.precision), np.full(len(edges), np.nan)])
     stops = histograms.first_reaching(ends)
@@ -155,9 +165,14 @@ def single_values(
     stop = stops[column, code]
     alone = (stop == starts[column + 1]) | (low.take(stop, mode="clip") >= ends[column, code])
     alone &= low[stop - 1] == high[stop - 1]
+    values = np.full(ends.shape, np.nan)
+    values[column[alone], code[alone]] = low[stop[alone] - 1]
+    return values
+
+
+def by_column(columns: Codes, codes: Codes, values: Floats) -> dict[int, dict[int, float]]:
+    """For each column that has any, its values by code."""
     found: dict[int, dict[int, float]] = {}
-    for own, at, value in zip(
-        *(each[alone].tolist() for each in (column, code, low[stop - 1])), strict=True
-    ):
-        found.setdefault(own, {})[at] = value
+    for column, code, value in zip(columns.tolist(), codes.tolist(), values.tolist(), strict=True):
+        found.setdefault(column, {})[code] = value
     return found

@@ -1,145 +1,110 @@
-"""Bins fitted to the target: count fine bins, then merge them where a method says so."""
+"""Bins fitted to the target: merge fine ranges, or group levels, where a method says so."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple, cast
+from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 from msgspec.structs import replace
 
-from pdsplit._utils.arrays import Codes, Floats, Mask, padded
+from pdsplit._utils.arrays import BLOCK, Codes, Floats, Mask, as_tuples, slices, spread_out
 from pdsplit.binning import split
-from pdsplit.binning.assign import in_precision
 from pdsplit.binning.binned import FEW_LEVELS, Binned
-from pdsplit.binning.bins import Levels, Ranges, RangeStack
-from pdsplit.binning.edges import single_values
-from pdsplit.binning.histogram import Histogram, Histograms
-from pdsplit.binning.outliers import stand_out
+from pdsplit.binning.bins import Levels, Ranges
+from pdsplit.binning.edges import by_column, edges_between
+from pdsplit.binning.fine import FineBins
+from pdsplit.binning.outliers import LEAST_ROWS, stand_out
 from pdsplit.binning.recipe import Recipe
 from pdsplit.measures import scores
 from pdsplit.measures.counts import Counts
 from pdsplit.measures.sums import Sums
-from pdsplit.reading.scales import Scale
 
 
-def fine_ranges(default: Ranges, histogram: Histogram, recipe: Recipe) -> tuple[Ranges, Floats]:
-    """The bins that a method may merge, and each one's single value, or NaN."""
-    if histogram.exact:
-        values = histogram.low if len(histogram) else np.array([np.nan])
-        return replace(default, edges=tuple(values[1:].tolist())), values
-    wanted = recipe.method.fine_bins(histogram.rows.sum(), recipe)
-    edges = np.union1d(_fine_edges(histogram, wanted, default.scale), default.edges)
-    singles = _singles(histogram, edges, default.scale)
-    values = np.full(len(edges) + 1, np.nan)
-    values[list(singles)] = list(singles.values())
-    return replace(default, edges=tuple(edges.tolist())), values
+def fit_ranges(
+    defaults: Sequence[Ranges], fine: FineBins, sums: Sums, recipe: Recipe
+) -> list[Ranges]:
+    """A stack's fitted bins, from the sums of its fine ones."""
+    aside, cuts = np.zeros((2, *fine.values.shape), bool)
+    filled = (sums.sizes[:, : aside.shape[1]] > 0) & ~np.isnan(fine.starts)
+    for part in slices(len(defaults), BLOCK // sums.rows[0].size + 1):
+        whole = sums[part].counts
+        aside[part] = _set_aside(whole, ~np.isnan(fine.values[part]), filled[part], recipe)
+        cuts[part] = _cuts_among(sums[part], filled[part] & ~aside[part], whole, recipe)
 
+    # From here on, the ranges that count lie end to end, column after column.
+    used = filled & ~aside
+    column, values, cut = used.nonzero()[0], fine.values[used], cuts[used]
+    edges, in_gap = fine.starts[cuts], np.flatnonzero(cut & fine.listed[column])
+    edges[fine.listed[column[cut]]] = edges_between(
+        values[in_gap - 1], values[in_gap], fine.stack.scale
+    )
+    opens = np.append(cut | (np.diff(column, prepend=-1) > 0), True)
+    alone = opens[:-1] & opens[1:] & ~np.isnan(values)
+    singles = by_column(column[alone], cuts.cumsum(axis=1)[used][alone], values[alone])
 
-def _fine_edges(histogram: Histogram, bins: int, scale: Scale) -> Floats:
-    """Hundreds of edges near the quantiles, and on both sides of each heavy value."""
-    low, high, rows = histogram.low, histogram.high, histogram.rows
-    below = rows.cumsum()
-    buckets = below.searchsorted(np.arange(bins) * below[-1] / bins)
-    points = low[buckets[1:][buckets[1:] > buckets[:-1]]]
-    points = points[np.isfinite(points)]
-    edges = scale.round_near(points, np.gradient(points) / 4) if len(points) > 1 else points[:0]
-    heavy = np.flatnonzero((low == high) & (rows * min(bins, 500) >= below[-1]) & (rows > 4))
-    sides = np.append(heavy, heavy + 1)
-    sides = sides[(sides > 0) & (sides < len(histogram))]
-    return np.append(edges, _between(high[sides - 1], low[sides], scale))
-
-
-def _between(low: Floats, high: Floats, scale: Scale) -> Floats:
-    return scale.round(low, high, scale.midway(low, high)) if len(low) else low
-
-
-def _singles(histogram: Histogram, edges: Floats, scale: Scale) -> dict[int, float]:
-    return single_values(Histograms.of([histogram]), edges[None], scale).get(0, {})
-
-
-class Fine(NamedTuple):
-    """A column to fit: its default bins, its histogram, and what `fine_ranges` gave, counted."""
-
-    default: Ranges
-    histogram: Histogram
-    binned: Binned
-    values: Floats
-
-
-def fit_ranges(columns: Sequence[Fine], recipe: Recipe) -> tuple[list[Binned], list[Binned]]:
-    """A stack's fitted bins and its default ones, both from the sums of its fine bins."""
-    scale = columns[0].default.scale
-    points, asides, gaps = zip(*(_fit(each, recipe) for each in columns), strict=True)
-    low, high = np.hstack(gaps)
-    wide = low < high
-    high[wide] = _between(low[wide], high[wide], scale)
-    edges = np.split(high, np.cumsum([each.shape[1] for each in gaps])[:-1])
-    ordinary = [
-        each.histogram[~np.isin(each.histogram.low, aside)] if aside else each.histogram
-        for each, aside in zip(columns, asides, strict=True)
-    ]
-    singles = single_values(Histograms.of(ordinary), padded(edges), scale)
+    cut_at = as_tuples(spread_out(edges, cuts.sum(axis=1)))
     fitted = [
-        replace(
-            each.default,
-            edges=tuple(edges[place].tolist()),
-            singles=singles.get(place, {}),
-            specials=tuple(sorted([*each.default.specials, *asides[place]])),
-        )
-        for place, each in enumerate(columns)
+        replace(default, edges=cut_at[place], singles=singles.get(place, {}))
+        for place, default in enumerate(defaults)
     ]
-
-    def coarsened(bins: Sequence[Ranges]) -> Iterator[Binned]:
-        stack = RangeStack(bins).assign(in_precision(padded(points), scale.precision), {})
-        for each, own, codes in zip(columns, bins, stack, strict=True):
-            codes = np.append(
-                codes[: each.binned.bins.first_level], range(own.first_level, own.missing + 1)
-            )
-            yield Binned(own, each.binned.sums.merged(codes, own.missing + 1))
-
-    return list(coarsened(fitted)), list(coarsened([each.default for each in columns]))
+    for place in np.flatnonzero(aside.any(axis=1)).tolist():
+        specials = sorted([*fitted[place].specials, *fine.values[place, aside[place]].tolist()])
+        fitted[place] = replace(fitted[place], specials=tuple(specials))
+    return fitted
 
 
-def _fit(column: Fine, recipe: Recipe) -> tuple[Floats, list[float], Floats]:
-    """A point in each fine bin, the values to set aside, and the bounds of each edge to be."""
-    fine, values = cast(Ranges, column.binned.bins), column.values
-    whole, single = column.binned.sums.counts, values == values
-    points = np.where(single, values, (-np.inf, *fine.edges))
-    aside = _set_aside(whole, single, recipe, ordered=True)
-    used = np.flatnonzero((whole.by_bin[: len(values)] > 0) & ~aside)
-    cuts = np.array(_cuts(column.binned.sums[used], whole, recipe), int)
-    if column.histogram.exact:
-        gaps = values[used[[cuts - 1, cuts]]]
-    else:
-        gaps = np.array([np.take(fine.edges, used[cuts] - 1)] * 2, float)
-    return np.append(points, fine.specials), values[aside].tolist(), gaps
+def _cuts_among(sums: Sums, used: Mask, whole: Counts, recipe: Recipe) -> Mask:
+    """For a stack: whether the method cuts below each bin, when it sees only those `used`."""
+    cuts, lengths = np.zeros_like(used), used.sum(axis=1)
+    if lengths.max() < 2:
+        return cuts
+    packed = np.arange(lengths.max()) < lengths[:, None]
 
+    def side_by_side(table: Floats) -> Floats:
+        together = np.zeros((*packed.shape, table.shape[-1]))
+        together[packed] = table[:, : used.shape[1]][used]
+        return together
 
-def _cuts(ordered: Sums, whole: Counts, recipe: Recipe) -> list[int]:
     assert recipe.method.cuts is not None
-    return recipe.method.cuts(ordered, whole, recipe) if len(ordered.rows) > 1 else []
+    cuts[used] = recipe.method.cuts(sums.map(side_by_side), whole, recipe)[:, :-1][packed]
+    return cuts
 
 
-def _set_aside(whole: Counts, single: Mask, recipe: Recipe, ordered: bool) -> Mask:
-    """The single values that are too rare for `min_share`, and too telling to merge."""
+def _groups_of(ordered: Sums, whole: Sums, recipe: Recipe) -> Codes:
+    """For one table: the group that the method puts each of its ordered bins in."""
+    used = np.ones((1, len(ordered.rows)), bool)
+    return np.cumsum(_cuts_among(ordered[None], used, whole[None].counts, recipe))
+
+
+def _set_aside(whole: Counts, single: Mask, ranges: Mask | None, recipe: Recipe) -> Mask:
+    """For a stack: the single values that are too rare for `min_share`, and too telling to merge.
+
+    They are compared with their neighbours among the `ranges`, or else with all other levels.
+    """
+    aside, bins = np.zeros_like(single), single.shape[1]
     if "min_share" not in recipe.method.takes or recipe.limited:
-        return np.zeros(len(single), bool)
-    rare = single & (whole.bin_shares[: len(single)] < recipe.least_share)
+        return aside
     rows = whole.effective
-    reach = recipe.least_share * float(rows.total) if ordered else None
-    return stand_out(rows.cells[: len(single)], rare, reach)
+    rare = single & (whole.bin_shares[:, :bins] < recipe.least_share)
+    rare &= rows.by_bin[:, :bins] >= LEAST_ROWS
+    for place in np.flatnonzero(rare.any(axis=1)).tolist():
+        cells, reach = rows.cells[place, :bins], None
+        if ranges is not None:
+            cells, reach = cells * ranges[place, :, None], recipe.least_share * rows.total[place]
+        aside[place] = stand_out(cells, rare[place], reach)
+    return aside
 
 
 def fit_levels(default: Binned, recipe: Recipe) -> Binned:
     """Group levels, by cutting them in their own order or else in that of their rates."""
     if (levels := default.bins.regular) < 2:
         return default
-    whole = default.sums.counts
     if default.bins.ranked:
-        runs = np.split(np.arange(levels), _cuts(default.sums[:levels], whole, recipe))
-        return default.regrouped(
-            [run.tolist() for run in runs], range(levels, default.bins.missing)
+        groups = _members(
+            np.arange(levels), _groups_of(default.sums[:levels], default.sums, recipe)
         )
-    aside = _set_aside(whole, np.ones(levels, bool), recipe, ordered=False)
+        return default.regrouped(groups, range(levels, default.bins.missing))
+    whole = default.sums[None].counts
+    (aside,) = _set_aside(whole, np.ones((1, levels), bool), None, recipe)
     fitted = _grouped(default, np.zeros_like(aside), recipe)
     if not aside.any() or aside.all():
         return fitted
@@ -155,16 +120,19 @@ def _grouped(default: Binned, aside: Mask, recipe: Recipe) -> Binned:
     if (groups := recipe.method.groups(sums[levels], recipe)) is not None:
         groups = [levels[group].tolist() for group in groups]
     else:
-        pool_of = (
-            _pooled(default, levels) if recipe.method.pools_rare_levels else np.arange(len(levels))
-        )
+        pool_of: Codes = np.arange(len(levels))
+        if recipe.method.pools_rare_levels:
+            pool_of = _pooled(default, levels)
         pools = sums[levels].merged(pool_of, int(pool_of.max()) + 1)
         order = split.level_order(pools.cells)
-        cuts = _cuts(pools[order], sums.counts, replace(recipe, monotone=None))
-        group_of = np.searchsorted(cuts, order.argsort()[pool_of], side="right")
-        groups = [levels[group_of == group].tolist() for group in range(len(cuts) + 1)]
+        group_of = _groups_of(pools[order], sums, replace(recipe, monotone=None))
+        groups = _members(levels, group_of[order.argsort()[pool_of]])
     special = [*np.flatnonzero(aside).tolist(), *range(bins.regular, bins.missing)]
     return default.regrouped(groups[::-1] if recipe.monotone == "down" else groups, special)
+
+
+def _members(levels: Codes, group_of: Codes) -> list[list[int]]:
+    return [levels[group_of == group].tolist() for group in range(group_of.max() + 1)]
 
 
 def _pooled(each_level: Binned, levels: Codes) -> Codes:

@@ -1,13 +1,13 @@
 """Where the rows of number columns lie. Histograms of batches add up exactly."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from pdsplit._utils.arrays import BLOCK, Codes, Floats, Mask, count_cells, slices
+from pdsplit._utils.arrays import BLOCK, Codes, Floats, Mask, count_cells, places_in_runs, slices
 from pdsplit.binning.grid import Grid
 
 EXACT_VALUES = 4096
@@ -89,6 +89,24 @@ class Histograms:
     def __add__(self, other: "Histograms") -> "Histograms":
         return Histograms.of([self[column] + other[column] for column in range(len(self))])
 
+    def of_columns(self, columns: Codes) -> "Histograms":
+        """A stack of some of the columns."""
+        lengths = self.buckets[columns]
+        run, place = places_in_runs(lengths)
+        taken = self.starts[columns][run] + place
+        low = self.low[taken]
+        high = low if self.high is self.low else self.high[taken]
+        below = np.append(0, (self.below[taken + 1] - self.below[taken]).cumsum())
+        return Histograms(low, high, below, np.append(0, lengths.cumsum()), self.exact[columns])
+
+    def replaced(self, columns: Mapping[int, Histogram]) -> "Histograms":
+        """The stack with other histograms for some of its columns."""
+        if not columns:
+            return self
+        return Histograms.of(
+            [columns[at] if at in columns else self[at] for at in range(len(self))]
+        )
+
     @property
     def buckets(self) -> Codes:
         """How many buckets each column has."""
@@ -109,13 +127,9 @@ class Histograms:
     def first_reaching(self, points: Floats) -> Codes:
         """For points [column, any], the column's first bucket that is not wholly below each."""
         if len(points) < _FEW_COLUMNS:
+            spans = zip(pairwise(self.starts.tolist()), points, strict=True)
             return np.array(
-                [
-                    start + self.high[start:stop].searchsorted(own)
-                    for (start, stop), own in zip(
-                        pairwise(self.starts.tolist()), points, strict=True
-                    )
-                ]
+                [low + self.high[low:end].searchsorted(own) for (low, end), own in spans]
             )
         found, stop = self.starts[:-1, None] + np.zeros(points.shape, int), self.starts[1:, None]
         for power in reversed(range(int(self.buckets.max()).bit_length())):  # a binary search
@@ -204,10 +218,11 @@ def _by_leading_bits(numbers: Floats, repeats: Floats | None) -> Histogram:
         return _joined([histogram_of(*below), _by_leading_bits(*finite), histogram_of(*above)])
 
     grid = Grid(least, most)
-    rows = np.zeros(grid.length, int if repeats is None else float)
+    rows = np.zeros(grid.length)
     for block in slices(len(numbers), BLOCK):
-        np.add.at(rows, grid.buckets(numbers[block]), 1 if repeats is None else repeats[block])
-    return Histogram(*grid.occupied(rows.astype(float)))
+        weights = None if repeats is None else repeats[block]
+        rows += count_cells(grid.buckets(numbers[block]), grid.length, weights)
+    return Histogram(*grid.occupied(rows))
 
 
 def _joined(parts: Sequence[Histogram]) -> Histogram:

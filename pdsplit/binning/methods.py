@@ -1,13 +1,13 @@
 """The binning methods. To add one to every call and to the panel, add it to `METHODS`."""
 
-from dataclasses import replace
-
 import numpy as np
 
+from pdsplit._utils.arrays import Floats, Mask
 from pdsplit.binning import split
 from pdsplit.binning.edges import DEFAULT_BINS, quantile_edges, width_edges
 from pdsplit.binning.mdl import mdl_cuts
-from pdsplit.binning.optimal import FEW_ROWS, Problem, optimal_cuts
+from pdsplit.binning.optimal import FEW_ROWS, optimal_cuts
+from pdsplit.binning.paths import Problem
 from pdsplit.binning.recipe import Method, Recipe
 from pdsplit.measures.chance import ALPHA
 from pdsplit.measures.counts import Counts
@@ -17,8 +17,8 @@ from pdsplit.measures.sums import Sums
 _FINE_BINS = 400
 
 
-def _split_cuts(ordered: Sums, whole: Counts, recipe: Recipe) -> list[int]:
-    return split.greedy_cuts(ordered.cells, 1, recipe.criterion)
+def _split_cuts(ordered: Sums, whole: Counts, recipe: Recipe) -> Mask:
+    return split.tree_cuts(ordered.cells, 1, recipe.criterion)
 
 
 def _split_groups(levels: Sums, recipe: Recipe) -> list[list[int]] | None:
@@ -26,33 +26,41 @@ def _split_groups(levels: Sums, recipe: Recipe) -> list[list[int]] | None:
     return split.best_grouping(levels.cells, recipe.criterion) if few else None
 
 
-def _mdl_cuts(ordered: Sums, whole: Counts, recipe: Recipe) -> list[int]:
+def _mdl_cuts(ordered: Sums, whole: Counts, recipe: Recipe) -> Mask:
     return mdl_cuts(ordered.counts)
 
 
-def _optimal_cuts(ordered: Sums, whole: Counts, recipe: Recipe) -> list[int]:
-    outcome, monotone = ordered.cells[:, -1], recipe.monotone
-    sums = ordered.target_sums
-    if not whole.binary and sums is not None and np.isfinite(sums).all():
-        outcome = sums
-    elif not whole.binary:
-        if monotone in ("up", "down"):
-            raise ValueError(
-                f'monotone="{monotone}" needs two classes or a numeric target. '
-                "Pick the event with positive=, or pass monotone=None."
-            )
-        monotone = None
-    below = ordered.cells.sum(axis=1).cumsum()
-    least = recipe.least_share * below[-1] * (1 - 1e-9)
-    problem = Problem(ordered.cells, outcome, whole, recipe.bins or DEFAULT_BINS, least)
-    if recipe.min_events:
-        problem = replace(problem, events=ordered.rows[:, 1], least_events=recipe.min_events)
-    if recipe.min_share is not None or (np.minimum(below, below[-1] - below) >= least).any():
-        return optimal_cuts(problem, monotone)
-    # Nearly all rows share one value, so all that the feature can say lies in a rare tail.
-    cuts = optimal_cuts(replace(problem, bins=min(problem.bins, 2), least=0), monotone)
-    sides = ordered.merged(np.searchsorted(cuts, np.arange(len(below)), "right"), 2)
-    return cuts if p_value(sides[None].counts)[0] < ALPHA else []
+def _optimal_cuts(ordered: Sums, whole: Counts, recipe: Recipe) -> Mask:
+    outcome, monotone = _what_trends(ordered, recipe.monotone)
+    below = ordered.cells.sum(axis=2).cumsum(axis=1)
+    least = recipe.least_share * below[:, -1] * (1 - 1e-9)
+    bins = min(recipe.bins or DEFAULT_BINS, int((1 + 1e-9) / (recipe.least_share or 1e-9)))
+    events, least_events = ordered.rows[..., -1], recipe.min_events or 0
+    problem = Problem(ordered.cells, outcome, events, whole, least, least_events, bins, monotone)
+    cuts = optimal_cuts(problem)
+    # Where nearly all rows share one value, all that the feature can say lies in a rare tail.
+    lopsided = np.flatnonzero(np.minimum(below, below[:, -1:] - below).max(axis=1) < least)
+    if recipe.min_share is None and len(lopsided):
+        problem = problem._replace(bins=min(bins, 2), least_weight=np.zeros_like(least))
+        tails = optimal_cuts(problem.of_columns(lopsided))
+        sides = ordered[lopsided].merged(tails[:, :-1].cumsum(axis=1), 2)
+        cuts[lopsided] = tails & (p_value(sides.counts) < ALPHA)[:, None]
+    return cuts
+
+
+def _what_trends(ordered: Sums, monotone: str | None) -> tuple[Floats, str | None]:
+    """Each bin's events, or its sum of a numeric target; and the trend that these can have."""
+    if ordered.rows.shape[-1] == 2:
+        return ordered.cells[..., 1], monotone
+    totals = ordered.target_sums
+    if totals is not None and np.isfinite(totals).all():
+        return totals, monotone
+    if monotone in ("up", "down"):
+        raise ValueError(
+            f'monotone="{monotone}" needs two classes or a numeric target. '
+            "Pick the event with positive=, or pass monotone=None."
+        )
+    return ordered.cells[..., -1], None
 
 
 def _optimal_fine_bins(rows: float, recipe: Recipe) -> int:

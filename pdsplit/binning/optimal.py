@@ -1,212 +1,142 @@
-"""The best way to merge ordered bins, by dynamic programming.
+"""The merging of ordered bins with the highest IV, or gain with more than two classes.
 
-A partition is a path through the boundaries 0..n, and a step from i to j is one bin. A trend
-only relates a step to the one before, so the state is the last step, and the phase of the trend.
+It is exact with few boundaries. With more it is exact over evenly spread ones and some likely
+ones. Those are the steps of isotonic fits or, with few rows, where single rows decide the best
+cuts, those of a greedy tree and then ever closer ones around the cuts found.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cache
-from typing import Any
+import math
 
 import numpy as np
 
-from pdsplit._utils.arrays import Codes, Floats, ratio
-from pdsplit.binning.split import first_best, greedy_cuts
+from pdsplit._utils.arrays import Codes, Floats, Mask, running_totals, slices
+from pdsplit._utils.threads import in_threads
+from pdsplit.binning.paths import SHAPES, Paths, Problem
+from pdsplit.binning.split import tree_cuts
 from pdsplit.measures import scores
 from pdsplit.measures.counts import Counts
 
-# Each shape of trend: whether its last step rises, and the shapes that this step may extend.
-_SHAPES: dict[str, tuple[bool | None, tuple[str, ...]]] = {
-    "up": (True, ("up",)),
-    "down": (False, ("down",)),
-    "peak": (False, ("up", "peak")),
-    "valley": (True, ("down", "valley")),
-    "any": (None, ("any",)),
-}
-_TURN_CHI2, _TURN_GAIN = 8, 1.05  # what a peak or a valley must add to be clearly better
 FEW_ROWS = 20_000
+_TURN_CHI2, _TURN_GAIN = 8, 1.05  # what a peak or a valley must add to be clearly better
 _CLOSER_LOOKS = 3
 _BOUNDARIES = 58  # with the usual min_share, three steps of this grid make a bin
+_STATES = 1 << 21  # of the columns that are searched together
 
 
-@dataclass(frozen=True)
-class Problem:
-    """Ordered bins to merge into at most `bins`, each of at least `least` weight.
-
-    `outcome` is each bin's sum of what must trend: its events, or a numeric target. `whole`
-    is the feature's table, with the bins that stay apart.
-    """
-
-    cells: Floats
-    outcome: Floats
-    whole: Counts
-    bins: int
-    least: float
-    events: Floats | None = None  # each bin's rows of the event, if a bin needs `least_events`
-    least_events: int = 0
-
-
-def optimal_cuts(problem: Problem, monotone: str | None) -> list[int]:
-    """The cuts with the highest IV, or gain with more than two classes.
-
-    This is exact with few boundaries. With more it is exact over evenly spread ones and some
-    likely ones: the steps of isotonic fits or, with few rows, where single rows decide the
-    best cuts, those of a greedy tree and then ever closer ones around the cuts found.
-    """
-    below = np.append(0, problem.cells.sum(axis=1).cumsum())
-    last = len(problem.cells)
-    few_rows = problem.whole.effective.total < FEW_ROWS
-    room = max(_BOUNDARIES, 2 * problem.bins)
-    isotonic = monotone and not few_rows and last > room
-    even = max(room // 4, 2 * problem.bins) if isotonic else room
-    tried = _spread_over(below, even, problem.least)
-    if len(tried) <= last and few_rows:
-        greedy = greedy_cuts(problem.cells, 2 * problem.bins, "gini_gain", problem.least)
-        tried = _union(tried.tolist(), greedy)
-    elif isotonic:
-        tried = _union(tried.tolist(), _isotonic_steps(problem).tolist())
-    shapes = ["up", "down", "peak", "valley"] if monotone == "auto" else [monotone or "any"]
-    paths = _Paths(problem, tried, shapes)
-    shape = _choose_shape(paths.best, problem.whole) if monotone == "auto" else shapes[0]
-    cuts = paths.cuts(shape)
-
-    for _ in range(_CLOSER_LOOKS if few_rows and len(tried) <= last else 0):
-        at = tried.searchsorted(cuts)
-        reach = list(zip(tried[at - 1].tolist(), tried[at + 1].tolist(), strict=True))
-        steps = [-((low - high) // max(3 * room // (2 * len(cuts)), 5)) for low, high in reach]
-        nearby = (
-            range(low, high + 1, step) for (low, high), step in zip(reach, steps, strict=True)
-        )
-        tried = _union([0, last], cuts, *nearby)
-        cuts = _Paths(problem, tried, _SHAPES[shape][1]).cuts(shape)
-        if max(steps, default=1) == 1:
-            break
+def optimal_cuts(problem: Problem) -> Mask:
+    """For each column and boundary, whether to cut there."""
+    sizes = problem.cells.sum(axis=2)
+    cuts = np.zeros((len(sizes), sizes.shape[1] + 1), bool)
+    enough = problem.events.sum(axis=1) >= problem.least_events
+    columns = np.flatnonzero((np.count_nonzero(sizes, axis=1) > 1) & enough)
+    together = _STATES // (_room(problem) ** 2 * max(problem.bins, 10)) + 1
+    groups = [columns[part] for part in slices(len(columns), together)]
+    found = in_threads(_search, list(map(problem.of_columns, groups)))
+    for group, own in zip(groups, found, strict=True):
+        cuts[group] = own
     return cuts
 
 
-def _spread_over(below: Floats, room: int, least: float) -> Codes:
+def _room(problem: Problem) -> int:
+    """How many boundaries a search can afford."""
+    return max(_BOUNDARIES, 2 * problem.bins)
+
+
+def _search(problem: Problem) -> Mask:
+    monotone, few_rows = problem.monotone, problem.whole.effective.total < FEW_ROWS
+    tried = _likely_boundaries(problem, few_rows)
+    shapes = list(SHAPES) if monotone == "auto" else [monotone or "up"]
+    paths = Paths(problem, tried, shapes)
+    chosen = np.full(len(tried), shapes[0])
+    if monotone == "auto":
+        chosen = _clearest_shapes(paths, problem.whole)
+    cuts = np.zeros_like(tried)
+    some_untried = tried.sum(axis=1) <= np.count_nonzero(problem.cells.sum(axis=2), axis=1)
+    for shape in set(chosen.tolist()):
+        columns = np.flatnonzero(chosen == shape)
+        cuts[columns] = paths.cuts(shape, columns)
+        _look_closer(problem, shape, tried, cuts, columns[(few_rows & some_untried)[columns]])
+    return cuts
+
+
+def _likely_boundaries(problem: Problem, few_rows: Mask) -> Mask:
+    sizes, room = problem.cells.sum(axis=2), _room(problem)
+    lengths = np.count_nonzero(sizes, axis=1)
+    isotonic = ~few_rows & (lengths > room) & bool(problem.monotone)
+    even = np.where(isotonic, max(room // 4, 2 * problem.bins), room)
+    tried = _spread_over(running_totals(sizes), lengths, even, problem.least_weight)
+    if len(greedy := np.flatnonzero(few_rows & (lengths > room))):
+        cells, least = problem.cells[greedy], problem.least_weight[greedy]
+        tried[greedy] |= tree_cuts(cells, 2 * problem.bins, "gini_gain", least)
+    for column in np.flatnonzero(isotonic).tolist():
+        filled = column, slice(lengths[column])
+        steps = _isotonic_steps(
+            problem.outcome[filled], sizes[filled], problem.least_weight[column]
+        )
+        tried[column, steps[:: len(steps) // room + 1]] = True
+    return tried
+
+
+def _spread_over(below: Floats, lengths: Codes, room: Codes, least: Floats) -> Mask:
     """Every boundary if there is room, else some at equal rows, and the first and last allowed."""
-    if len(below) <= room + 1:
-        return np.arange(len(below))
-    total, last = below.item(-1), len(below) - 1
-    even = below.searchsorted(np.arange(1, room - 1) * (total * (1 - 1e-9) / (room - 1)))
-    lowest, past_highest = below.searchsorted([least, total - least]).tolist()
-    return _union(even.tolist(), [0, min(lowest, last), max(past_highest - 1, 0), last])
+    boundary, total = np.arange(below.shape[1]), below[:, -1]
+    step = total * (1 - 1e-9) / (room - 1)
+    passed = np.minimum(np.floor(below / step[:, None]), room[:, None] - 2)
+    tried = (np.diff(passed, prepend=-1) > 0) | (lengths <= room)[:, None]
+    lowest = (below < least[:, None]).sum(axis=1)
+    highest = (below < (total - least)[:, None]).sum(axis=1) - 1
+    tried[np.arange(len(tried)), np.clip([lowest, highest, lengths], 0, lengths)] = True
+    return tried & (boundary <= lengths[:, None])
 
 
-def _union(*boundaries: Iterable[int]) -> Codes:
-    return np.array(sorted(set().union(*boundaries)))
-
-
-def _isotonic_steps(problem: Problem) -> Codes:
+def _isotonic_steps(outcome: Floats, sizes: Floats, least: float) -> Codes:
     """Where the best rising and falling fits step: with no other limit, the best monotone cuts."""
     from scipy.optimize import isotonic_regression  # slow to import
 
-    sizes = problem.cells.sum(axis=1)
-    fits = (
-        isotonic_regression(problem.outcome / sizes, weights=sizes, increasing=up)
-        for up in (True, False)
-    )
+    rates = outcome / sizes
+    fits = (isotonic_regression(rates, weights=sizes, increasing=up) for up in (True, False))
     steps = np.concatenate([fit.blocks for fit in fits])
     below = np.append(0, sizes.cumsum())[steps]
-    allowed: Codes = steps[np.minimum(below, sizes.sum() - below) >= problem.least]
-    return allowed[:: len(allowed) // max(_BOUNDARIES, 2 * problem.bins) + 1]
+    allowed: Codes = steps[np.minimum(below, sizes.sum() - below) >= least]
+    return allowed
 
 
-def _choose_shape(best: dict[str, float], whole: Counts) -> str:
-    straight = "up" if best["up"] >= best["down"] * (1 - 1e-11) else "down"
-    turned = "peak" if best["peak"] >= best["valley"] * (1 - 1e-11) else "valley"
-    if best[turned] <= _TURN_GAIN * best[straight]:
-        return straight
+def _clearest_shapes(paths: Paths, whole: Counts) -> "np.ndarray":
+    """Each column's better direction, unless a turn is clearly better than that."""
+    up, down, peak, valley = map(paths.best, SHAPES)
+    straight, turned = np.maximum(up, down), np.maximum(peak, valley)
     rows = whole.effective
     # Times this, a small IV or gain is a chi-squared statistic.
-    scale = rows.total * (rows.class_shares.prod() if whole.binary else 2 * scores.LN2)
-    needed = _TURN_CHI2 * (len(rows.by_class) - 1)
-    return turned if (best[turned] - best[straight]) * scale > needed else straight
+    scale = rows.total * (rows.class_shares.prod(axis=1) if whole.binary else 2 * scores.LN2)
+    needed = _TURN_CHI2 * (rows.cells.shape[-1] - 1)
+    turns = (turned > _TURN_GAIN * straight) & ((turned - straight) * scale > needed)
+    return np.where(
+        turns,
+        np.where(peak >= valley * (1 - 1e-10), "peak", "valley"),
+        np.where(up >= down * (1 - 1e-10), "up", "down"),
+    )
 
 
-@cache
-def _pairs(count: int) -> tuple[Any, Any]:
-    return np.triu_indices(count, 1)
+def _look_closer(problem: Problem, shape: str, tried: Mask, cuts: Mask, columns: Codes) -> None:
+    """Move some columns' cuts to the best boundaries between those that were tried around them."""
+    for _ in range(_CLOSER_LOOKS):
+        if not len(columns):
+            return
+        coarse = [_narrow(tried[each], cuts[each], _room(problem)) for each in columns.tolist()]
+        paths = Paths(problem.of_columns(columns), tried[columns], SHAPES[shape][1])
+        cuts[columns] = paths.cuts(shape, np.arange(len(columns)))
+        columns = columns[coarse]
 
 
-class _Paths:
-    """The best paths through some boundaries, for some shapes.
-
-    Arrays are indexed [place, j]: the step that ends at boundary j and starts at
-    `order[place, j]`. Places are sorted by the step's rate, so a running maximum down the
-    places is the best earlier step with a lower rate.
-    """
-
-    def __init__(self, problem: Problem, boundaries: Codes, shapes: Sequence[str]) -> None:
-        self.boundaries = boundaries
-        count = len(boundaries)
-        value, rate = _steps(problem, boundaries)
-        self.order = order = rate.argsort(axis=0, kind="stable")
-        ends = np.arange(count)
-        self.place = np.empty_like(order)
-        self.place[order, ends] = ends[:, None]
-        value = value[order, ends]
-        # Where the step (i, j) stands among those that meet at its start, i.
-        at_start = self.place[ends, order] * count + order
-
-        first = np.where(order == 0, value, -np.inf)
-        self.states = [dict.fromkeys(shapes, first)]
-        most = problem.bins
-        if problem.least:
-            most = min(most, int(problem.cells.sum() / problem.least))
-        for _ in range(min(most, count - 1) - 1):
-            state = {shape: self._earlier(shape).take(at_start) + value for shape in shapes}
-            self.states.append(state)
-        self.totals = {
-            shape: np.array([state[shape][:, -1] for state in self.states]) for shape in shapes
-        }
-        self.best = {shape: max(float(self.totals[shape].max()), 0.0) for shape in shapes}
-
-    def _earlier(self, shape: str) -> Floats:
-        """For a next step at each place, the best path so far that it may follow."""
-        rises, extends = _SHAPES[shape]
-        state = self.states[-1]
-        paths = state[shape] if len(extends) == 1 else np.maximum(*(state[e] for e in extends))
-        if rises is None:
-            return np.broadcast_to(paths.max(axis=0), paths.shape)
-        return np.maximum.accumulate(paths) if rises else np.maximum.accumulate(paths[::-1])[::-1]
-
-    def cuts(self, shape: str) -> list[int]:
-        """The best path's inner boundaries. Of equal paths, the one with fewest bins."""
-        totals = self.totals[shape]
-        if self.best[shape] <= 1e-14:
-            return []
-        steps, place = divmod(first_best(totals.ravel()), totals.shape[1])
-        cuts, end = [], len(self.boundaries) - 1
-        for state in reversed(self.states[:steps]):
-            start = self.order[place, end]
-            cuts.append(int(self.boundaries[start]))
-            rises, extends = _SHAPES[shape]
-            own = self.place[end, start]
-            allowed = slice(None) if rises is None else slice(own) if rises else slice(own, None)
-            paths = np.array([state[each][allowed, start] for each in extends])
-            which, place = divmod(first_best(paths.ravel()), paths.shape[1])
-            shape, place, end = extends[which], place + (allowed.start or 0), start
-        return cuts[::-1]
-
-
-def _steps(problem: Problem, boundaries: Codes) -> tuple[Floats, Floats]:
-    """The value of each step [i, j], or -inf where it is not allowed, and its rate."""
-    count = len(boundaries)
-    sums = np.zeros((problem.cells.shape[1] + 1, count))
-    pieces = np.add.reduceat(np.vstack([problem.cells.T, problem.outcome]), boundaries[:-1], axis=1)
-    pieces.cumsum(axis=1, out=sums[:, 1:])
-    starts, stops = _pairs(count)
-    between = sums.take(stops, axis=1) - sums.take(starts, axis=1)
-    bins = problem.whole.with_bins(between[:-1].T)
-    worth = scores.bin_iv(bins) if bins.binary else scores.bin_gain(bins)
-    value, rate = np.full((count, count), -np.inf), np.zeros((count, count))
-    allowed = bins.by_bin >= problem.least
-    if problem.events is not None:
-        events = np.append(0, problem.events.cumsum())[boundaries]
-        allowed &= events[stops] - events[starts] >= problem.least_events
-    value[starts, stops] = np.where(allowed, worth, -np.inf)
-    rate[starts, stops] = rate[stops, starts] = ratio(between[-1], bins.by_bin)
-    return value, rate
+def _narrow(tried: Mask, cuts: Mask, room: int) -> bool:
+    """Make one column's `tried` the boundaries near its cuts. It says whether it skips any."""
+    before = np.flatnonzero(tried)
+    places = np.flatnonzero(cuts[before]).tolist()
+    tried[1 : before[-1]] = cuts[1 : before[-1]]
+    skips = False
+    for place in places:
+        low, high = before.item(place - 1), before.item(place + 1)
+        step = math.ceil((high - low) / max(3 * room // (2 * len(places)), 5))
+        tried[low : high + 1 : step] = True
+        skips |= step > 1
+    return skips

@@ -5,6 +5,7 @@ from scipy.special import xlogy
 
 from pdsplit._utils.arrays import Floats, Mask, ratio
 
+LEAST_ROWS = 5  # of a value that may stand out
 _FAR = np.log(3)  # between the odds
 _ROWS_OFF = 3  # from what the neighbours suggest; one or two events are an anecdote
 _DOUBT = 0.001  # the chance of setting any value of a column aside by luck
@@ -17,9 +18,7 @@ def stand_out(rows: Floats, rare: Mask, reach: float | None) -> Mask:
     no reach because the bins have no order, all the others.
     """
     found = np.zeros(len(rows), bool)
-    which = np.flatnonzero(rare & (rows.sum(axis=1) >= 5))
-    if not len(which):
-        return found
+    which = np.flatnonzero(rare)
     own, sides = rows[which], [rows.sum(axis=0) - rows[which]]
     if reach is not None:
         below = np.vstack([np.zeros(rows.shape[1]), rows.cumsum(axis=0)])

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from pdsplit._utils.arrays import Codes, Floats
+from pdsplit._utils.arrays import Codes, Floats, Mask
 from pdsplit._utils.messages import listing, quoted
 from pdsplit.binning.bins import Bins
 from pdsplit.binning.histogram import EXACT_VALUES, Histograms
@@ -24,14 +24,14 @@ MONOTONE = ("auto", "up", "down", None)
 class Method(NamedTuple):
     """A way to make bins. It has `edges` if it ignores the target, and `cuts` if it is fitted.
 
-    `cuts` is given fine bins in order and the feature's whole table, and says where to cut:
-    2 is below the third bin. Levels are put in the order of their rates first.
+    `cuts` is given a stack of fine bins in order, and the features' whole tables. It says for each
+    boundary whether to cut there: 2 is below the third bin. Levels go in the order of their rates.
     """
 
     name: str
     takes: tuple[str, ...]  # the options that it heeds
     edges: Callable[[Histograms, Codes, Scale], Floats] | None = None
-    cuts: Callable[[Sums, Counts, "Recipe"], list[int]] | None = None
+    cuts: Callable[[Sums, Counts, "Recipe"], Mask] | None = None
     # A better way to group a few levels, which gives None for too many.
     groups: Callable[[Sums, "Recipe"], list[list[int]] | None] = lambda levels, recipe: None
     # How many fine bins it wants for so many rows, if the values are too many to list.

@@ -1,49 +1,70 @@
-"""The best single cut, as in C4.5 and CART, and the order in which levels can be cut."""
+"""The best cuts, as in C4.5 and CART, and the order in which levels can be cut."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from pdsplit._utils.arrays import Codes, Floats
+from pdsplit._utils.arrays import Codes, Floats, Mask, running_totals
 from pdsplit.measures.counts import Counts
 from pdsplit.measures.scores import CRITERIA
 
 EVERY_GROUPING = 12  # levels; up to here all two-way groupings are tried
 
 
-def first_best(values: Floats) -> int:
-    """The first of the highest values, whatever their last digits."""
-    highest = float(values.max())
-    return int((values >= highest - 1e-11 * abs(highest)).argmax())
+# Given some columns, and in each the start of a leaf, a cut and its stop: whether to keep the cut.
+Test: TypeAlias = Callable[[Codes, Codes, Codes, Codes], Mask]
 
 
-def best_cut(cells: Floats, criterion: str) -> int:
-    """How many of the ordered bins go below the best threshold."""
-    return first_best(CRITERIA[criterion](Counts.of_cuts(cells))) + 1
+def first_best(values: Floats) -> Any:
+    """The first of the highest values along the last axis, whatever their last digits."""
+    highest = values.max(axis=-1, keepdims=True)
+    return (values >= highest - 1e-11 * abs(highest)).argmax(axis=-1)
 
 
-def greedy_cuts(
-    cells: Floats, count: int, criterion: str = "info_gain", least: float = 0
-) -> list[int]:
-    """The cuts of a tree grown best first to `count` of them, with leaves of `least` weight."""
-    below = [0, *cells.sum(axis=1).cumsum().tolist()]
+def tree_cuts(
+    cells: Floats, most: int, criterion: str, least: Floats | float = 0, test: Test | None = None
+) -> Mask:
+    """For ordered bins [column, bin, class]: the boundaries where a best-first tree cuts.
 
-    def best_in(start: int, stop: int) -> list[tuple[float, int, int, int]]:
-        if stop - start < 2 or below[stop] - below[start] < 2 * least:
-            return []
-        halves = Counts.of_cuts(cells[start:stop])
-        gains = CRITERIA[criterion](halves) * halves.total * (halves.by_bin.min(axis=1) >= least)
-        if not gains.any():
-            return []
-        return [(float(gains.max()), start + first_best(gains) + 1, start, stop)]
+    It stops at the `most` cuts, and each leaf has the `least` weight.
+    """
+    below = running_totals(cells)
+    shape, boundary = below.shape[:2], np.arange(below.shape[1])
+    least = np.broadcast_to(least, len(cells))
+    start, stop = np.zeros(shape, int), np.full(shape, boundary[-1])  # of each boundary's leaf
+    gains, cuts = np.zeros(shape), np.zeros(shape, bool)
+    stale = np.ones(shape, bool)
+    for _ in range(most):
+        column, at = stale.nonzero()
+        halves = halves_between(below, column, start[stale], at, stop[stale])
+        allowed = halves.by_bin.min(axis=1) >= least[column]
+        gains[stale] = CRITERIA[criterion](halves) * halves.total * allowed
+        if not len(column := np.flatnonzero(gains.any(axis=1))):
+            break
+        at = first_best(gains[column])
+        low, high = start[column, at], stop[column, at]
+        stale[:] = False
+        stale[column] = (low[:, None] < boundary) & (boundary < high[:, None])
+        gains[stale] = 0
+        if test:
+            passed = test(column, low, at, high)
+            stale[column[~passed]] = False
+            column, at = column[passed], at[passed]
+        cuts[column, at] = True
+        cut = np.zeros((len(cells), 1), int)
+        cut[column, 0] = at
+        np.copyto(start, cut, where=stale & (boundary >= cut))
+        np.copyto(stop, cut, where=stale & (boundary < cut))
+    return cuts
 
-    cuts: list[int] = []
-    offers = best_in(0, len(cells))
-    while offers and len(cuts) < count:
-        offers.sort()
-        _, cut, start, stop = offers.pop()
-        cuts.append(cut)
-        if len(cuts) < count:
-            offers += best_in(start, cut) + best_in(cut, stop)
-    return sorted(cuts)
+
+def halves_between(below: Floats, column: Codes, start: Codes, cut: Codes, stop: Codes) -> Counts:
+    """Tables of two bins, from running totals [column, boundary, class] and their boundaries."""
+    # The tables go last in memory, where NumPy's loops are quick.
+    by_class = below.reshape(-1, below.shape[-1]).T
+    at_bounds = by_class.take(column * below.shape[1] + np.array([start, cut, stop]), axis=1)
+    return Counts(np.diff(at_bounds, axis=1).T)
 
 
 def best_grouping(cells: Floats, criterion: str) -> list[list[int]]:

@@ -37,7 +37,7 @@ def _plan_level_check(column: Column, bins: Levels) -> Plan[list[Hashable]]:
 def _plan_range_check(columns: list[Column]) -> Plan[list[Hashable]]:
     names, bins = [each.name for each in columns], [each.tested.bins for each in columns]
     now, checksums = yield from ask(
-        names, partial(jobs.range_sums, RangeStack(cast(list[Ranges], bins)))
+        names, partial(jobs.range_sums, RangeStack.of(cast(list[Ranges], bins)))
     )
     other_values = checksums != np.array([each.checksum for each in columns], np.uint64)
     return list(compress(names, other_values | _differ(columns, now)))

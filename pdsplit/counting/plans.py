@@ -20,8 +20,7 @@ from pdsplit.counting.levels import bin_levels, bin_new_levels
 from pdsplit.counting.passes import Found, Plan, Task, ask, in_stacks, together
 from pdsplit.counting.ranges import plan_known_ranges, plan_ranges
 from pdsplit.counting.text import plan_text, unreadable, written_note
-from pdsplit.counting.views import better_view
-from pdsplit.measures.sums import Sums
+from pdsplit.counting.views import Views, better_views
 from pdsplit.reading.cells import UnreadableError
 from pdsplit.reading.scales import Scale, scale_of
 
@@ -65,30 +64,34 @@ def _plan_stack(
     dtypes: Mapping[Hashable, Any],
     target: Target | None,
 ) -> Plan[list[Column]]:
-    found = yield from plan_ranges(
-        names, uncut, recipe, dtypes, recipe.open_to_views and bool(target)
-    )
-    plans = (_plan_best_view(*each, dtypes, recipe, target) for each in found if each[1])
-    return [column for column, others in found if not others] + (yield from together(plans))
+    with_views = recipe.open_to_views and bool(target)
+    columns, views = yield from plan_ranges(names, uncut, recipe, dtypes, with_views)
+    return (yield from _plan_best_views(columns, views, dtypes, recipe, target))
 
 
-def _plan_best_view(
-    usual: Column,
-    others: Mapping[str, Sums],
+def _plan_best_views(
+    columns: list[Column],
+    views: Views,
     dtypes: Mapping[Hashable, Any],
     recipe: Recipe,
     target: Target | None,
-) -> Plan[Column]:
-    if not usual.usable or not (view := better_view(usual.tested, others, target)):
-        return usual
-    (column,) = yield from _plan_text_feature(
-        usual.name, dtypes, replace(recipe, view=view), target
+) -> Plan[list[Column]]:
+    """The columns, each counted anew in another view if that says clearly more."""
+    open_to_it = {each.name: each.tested for each in columns if each.name in views and each.usable}
+    if not (open_to_it and target):
+        return columns
+    better = better_views(open_to_it, views, target.ordered)
+    found = yield from together(
+        _plan_text_feature(name, dtypes, replace(recipe, view=view), target)
+        for name, view in better.items()
     )
-    if not column.usable:
-        return usual
-    how = "as levels" if view == "levels" else f"by {view}"
-    note = f"is read {how}, which says clearly more than the usual way; view= changes that"
-    return replace(column, views_tried=len(others) + 1).noted(note)
+    chosen = {}
+    for (name, view), (column,) in zip(better.items(), found, strict=True):
+        how = "as levels" if view == "levels" else f"by {view}"
+        note = f"is read {how}, which says clearly more than the usual way; view= changes that"
+        if column.usable:
+            chosen[name] = replace(column, views_tried=len(views[name]) + 1).noted(note)
+    return [chosen.get(column.name, column) for column in columns]
 
 
 def _plan_text_feature(
@@ -99,11 +102,11 @@ def _plan_text_feature(
         text = yield from plan_text(name, dtypes[name], recipe)
     except UnreadableError as error:
         return [unreadable(name, error)]
-    views = recipe.open_to_views and bool(target)
-    others: Mapping[str, Sums] = {}
+    with_views = recipe.open_to_views and bool(target)
+    views: Views = {}
     if uncut := text.uncut_ranges:
-        plan = plan_ranges([name], uncut, recipe, dtypes, views)
-        ((column, others),) = yield from text.answering(name, plan)
+        plan = plan_ranges([name], uncut, recipe, dtypes, with_views)
+        (column,), views = yield from text.answering(name, plan)
         note = written_note(uncut, column.require_bins().sums.sizes[-1])
         if (words := uncut.words.names) and not column.key:
             has = "has its" if len(words) == 1 else "each have their"
@@ -112,9 +115,9 @@ def _plan_text_feature(
     else:
         column = bin_new_levels(name, text, recipe).noted(*text.remarks)
         column = replace(column, other_view=recipe.view not in (None, "cleaned"))
-    if views and column.usable and (typed := text.as_typed(column.tested.bins)):
-        others = {**others, "levels": typed}
-    best = yield from _plan_best_view(column, others, dtypes, recipe, target)
+    if with_views and column.usable and (typed := text.as_typed(column.tested.bins)):
+        views.setdefault(name, {})["levels"] = typed
+    (best,) = yield from _plan_best_views([column], views, dtypes, recipe, target)
     return [best if best is column else best.noted(*text.remarks)]
 
 

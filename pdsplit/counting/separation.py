@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from pdsplit.binning.bins import Bins, Ranges
-from pdsplit.binning.split import greedy_cuts
+from pdsplit.binning.split import tree_cuts
 from pdsplit.counting.passes import Plan, together
 from pdsplit.counting.survey import Counted, Survey, plan_count
 from pdsplit.measures.counts import Counts
@@ -47,6 +47,6 @@ def _plan_every_cut(survey: Survey, place: int, bins: Bins, first: int, stop: in
     sizes = ordered.rows.sum(axis=0)
     if np.sort(sizes)[:-1].sum() < max(_LEAST_ROWS, 3 * len(sizes)):
         return 0.0
-    best = greedy_cuts(ordered.cells, len(sizes) - 1)
+    best = np.flatnonzero(tree_cuts(ordered.cells[None], len(sizes) - 1, "info_gain"))
     counts = Counts(np.add.reduceat(ordered.cells, [0, *best]))
     return float(info_gain(counts) / entropy(counts.class_shares))

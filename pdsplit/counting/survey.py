@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
-from itertools import chain, pairwise
+from itertools import chain, repeat
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
-from pdsplit._utils.arrays import Codes, Floats
+from pdsplit._utils.arrays import Codes, Floats, as_tuples
 from pdsplit._utils.messages import quoted
 from pdsplit.binning.binned import Binned
 from pdsplit.binning.bins import Ranges, RangeStack
-from pdsplit.binning.edges import crowded_buckets, single_values
+from pdsplit.binning.edges import by_column, crowded_buckets, single_values
 from pdsplit.binning.histogram import Histogram, Histograms
 from pdsplit.binning.placeholders import MOST_PLACEHOLDERS, may_have_placeholders
 from pdsplit.binning.recipe import Recipe
@@ -41,24 +41,33 @@ class Survey(Struct, frozen=True):
         specials = sorted([*self.uncut.specials, *self.placeholders.get(place, ())])
         return replace(self.uncut, specials=tuple(specials))
 
+    def of_columns(self, places: Codes) -> "Survey":
+        """The survey of some of the columns."""
+        if len(places) == len(self.names):
+            return self
+        old, found = places.tolist(), self.placeholders
+        placeholders = {new: found[at] for new, at in enumerate(old) if at in found}
+        names = [self.names[at] for at in old]
+        return Survey(names, self.uncut, self.histograms.of_columns(places), placeholders)
+
     def cut(self, edges: Floats) -> list[Ranges]:
         """Each column's bins, from its row of `edges`."""
-        scale, _, _, specials, words, written, _, _ = astuple(self.uncut)
-        bounds = self.bounds()
-        singles, filled = single_values(self.histograms, edges, scale), edges == edges
-        flat, stops = tuple(edges[filled].tolist()), filled.sum(axis=1).cumsum().tolist()
-        bins = [
-            Ranges(
-                scale,
-                flat[start:stop],
-                singles.get(at, _NO_SINGLES),
-                specials,
-                words,
-                written,
-                bounds[at],
+        uncut, values = self.uncut, single_values(self.histograms, edges, self.uncut.scale)
+        column, code = np.nonzero(~np.isnan(values))
+        singles = by_column(column, code, values[column, code])
+        # By `map`, which for thousands of columns is twice as quick as a loop.
+        bins = list(
+            map(
+                Ranges,
+                repeat(uncut.scale),
+                as_tuples(edges),
+                map(singles.get, range(len(edges)), repeat(_NO_SINGLES)),
+                repeat(uncut.specials),
+                repeat(uncut.words),
+                repeat(uncut.written),
+                self.bounds(),
             )
-            for at, (start, stop) in enumerate(pairwise([0, *stops]))
-        ]
+        )
         for place in self.placeholders:
             bins[place] = replace(bins[place], specials=self.own(place).specials)
         return bins
@@ -112,14 +121,10 @@ def plan_refined(survey: Survey, bins: Codes, find: Finder | None) -> Plan[Surve
         plan_closer_look(survey.names[place], survey.uncut, histogram, int(bins[place]), find)
         for place, histogram in zip(places, before, strict=True)
     )
-    changed = {
-        at: new for at, old, new in zip(places, before, after, strict=True) if new[0] is not old
-    }
-    if not changed:
-        return survey
-    columns = [changed[at][0] if at in changed else histograms[at] for at in range(len(histograms))]
-    placeholders = {place: found for place, (_, found) in changed.items() if found}
-    return Survey(survey.names, survey.uncut, Histograms.of(columns), placeholders)
+    looked = zip(places, before, after, strict=True)
+    changed = {place: new for place, old, (new, _) in looked if new is not old}
+    placeholders = {place: found for place, (_, found) in zip(places, after, strict=True) if found}
+    return Survey(survey.names, survey.uncut, histograms.replaced(changed), placeholders)
 
 
 def plan_closer_look(
@@ -164,17 +169,25 @@ class Counted(NamedTuple):
     sums: Sums
     checksums: list[int]
 
+    @classmethod
+    def of(cls, bins: Sequence[Ranges], sums: Sums, checksums: Codes) -> "Counted":
+        """From the stack of the bins' sums."""
+        tables = sums.unstacked([own.missing + 1 for own in bins])
+        return cls(list(map(Binned, bins, tables)), sums, checksums.tolist())
+
 
 def plan_count(names: Sequence[Hashable], bins: Sequence[Ranges]) -> Plan[Counted]:
     """The pass that counts rows in ranges."""
-    stack = RangeStack(bins)
+    return Counted.of(bins, *(yield from plan_sums(names, RangeStack.of(bins))))
+
+
+def plan_sums(names: Sequence[Hashable], stack: RangeStack) -> Plan[tuple[Sums, Codes]]:
+    """The same, as the stack's sums and its checksums."""
     sums, checksums = yield from ask(names, partial(jobs.range_sums, stack))
-    lengths = stack.missing + 1
-    for place in np.flatnonzero(sums.rows[np.arange(len(bins)), lengths].any(axis=1)).tolist():
+    unseen = sums.rows[np.arange(len(names)), stack.missing + 1].any(axis=1)
+    if unseen.any():
         raise ValueError(
-            f"The parts' schemas disagree: {quoted(names[place])} holds "
-            f"{bins[place].scale.form}s, but some part holds other text."
+            f"The parts' schemas disagree: {quoted(names[unseen.argmax()])} holds "
+            f"{stack.scale.form}s, but some part holds other text."
         )
-    return Counted(
-        list(map(Binned, bins, sums.unstacked(lengths.tolist()))), sums, checksums.tolist()
-    )
+    return sums, checksums

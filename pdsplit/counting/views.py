@@ -1,8 +1,9 @@
 """Other ways to read a column. One replaces the usual only if it says clearly more."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from functools import partial
-from itertools import compress
+from itertools import compress, pairwise
+from typing import TypeAlias
 
 import numpy as np
 from msgspec.structs import replace
@@ -10,7 +11,6 @@ from msgspec.structs import replace
 from pdsplit._utils.arrays import Mask
 from pdsplit.binning.binned import Binned
 from pdsplit.counting import jobs
-from pdsplit.counting.design import Target
 from pdsplit.counting.keys import middle_window
 from pdsplit.counting.passes import Plan, ask, together
 from pdsplit.counting.survey import Counted, Survey, plan_count
@@ -18,7 +18,7 @@ from pdsplit.counting.values import ValueCounts
 from pdsplit.measures.counts import Counts
 from pdsplit.measures.scores import chi2
 from pdsplit.measures.significance import significance
-from pdsplit.measures.sums import Sums, stacked
+from pdsplit.measures.sums import Sums, in_stacks_by_size
 from pdsplit.reading.calendar import PARTS
 from pdsplit.reading.number_scale import NumberScale
 from pdsplit.reading.time_scales import DateScale
@@ -32,20 +32,30 @@ _LEAST_CODES = 13  # values; ten ranges keep most of what fewer can say
 _ROWS_PER_CODE = 3
 
 
-def better_view(
-    usual: Binned, others: Mapping[str, Sums], target: Target | None, design_effect: float = 1.0
-) -> str | None:
-    """The best of the other tables of a column, if it beats the usual one."""
-    if not others or target is None:
-        return None
-    ranked = np.array([usual.bins.ranked, *[0] * len(others)])
-    tables = stacked([usual.sums, *others.values()]).counts
-    found = significance(tables, ranked, target.ordered, np.full(len(ranked), design_effect))
-    best = int(found.signal[1:].argmax()) + 1
-    had = found.signal[0]
-    needed = had + np.clip(_LITTLE, _CLEARLY * had, _FAR * had)
-    clear = found.signal[best] > needed and found.p_value[best] * len(others) < _DOUBT
-    return list(others)[best - 1] if clear else None
+# By column, for those that can be read in other ways too: the table of each view.
+Views: TypeAlias = dict[Hashable, dict[str, Sums]]
+
+
+def better_views(
+    usual: Mapping[Hashable, Binned], views: Views, ordered_classes: bool
+) -> dict[Hashable, str]:
+    """For each column where another view's table beats the usual one: the best of those."""
+    tables = [table for name in usual for table in (usual[name].sums, *views[name].values())]
+    firsts = np.cumsum([0, *(len(views[name]) + 1 for name in usual)])
+    ranked = np.zeros(len(tables), int)
+    ranked[firsts[:-1]] = [each.bins.ranked for each in usual.values()]
+    signal, p_value = np.empty((2, len(tables)))
+    for places, sums in in_stacks_by_size(tables):
+        found = significance(sums.counts, ranked[places], ordered_classes, np.ones(len(places)))
+        signal[places], p_value[places] = found.signal, found.p_value
+    better = {}
+    for name, (first, stop) in zip(usual, pairwise(firsts.tolist()), strict=True):
+        had, others = signal[first], slice(first + 1, stop)
+        best = int(signal[others].argmax())
+        needed = had + min(max(_LITTLE, _CLEARLY * had), _FAR * had)
+        if signal[others][best] > needed and p_value[others][best] * len(views[name]) < _DOUBT:
+            better[name] = list(views[name])[best]
+    return better
 
 
 def promising(usual: Counts, others: Counts) -> Mask:

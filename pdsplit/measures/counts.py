@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pdsplit._utils.arrays import Floats, ratio, slices
+from pdsplit._utils.arrays import Codes, Floats, ratio, slices
 
 HUGE = 1 << 22  # cells, past which a temporary copy of a table costs too much memory
 
@@ -27,18 +27,19 @@ class Counts:
         self.by_class: Floats = cells.sum(axis=-2)
         self.total: Floats = self.by_bin.sum(axis=-1)
 
-    @classmethod
-    def of_cuts(cls, cells: Floats) -> "Counts":
-        """A two-bin table for each threshold between ordered bins."""
-        halves = np.empty((len(cells) - 1, 2, cells.shape[1]))
-        cells[:-1].cumsum(axis=0, out=halves[:, 0])
-        cells[:0:-1].cumsum(axis=0, out=halves[::-1, 1])
-        return cls(halves)
+    def __getitem__(self, tables: Any) -> "Counts":
+        return Counts(self.cells[tables], None if self.squares is None else self.squares[tables])
 
-    def with_bins(self, cells: Floats) -> "Counts":
-        """Other bins of the same rows, which may overlap, to be judged by this table's totals."""
+    def with_bins(self, cells: Floats, tables: Codes | None = None) -> "Counts":
+        """Other bins of the same rows, which may overlap, to be judged by this table's totals.
+
+        Of a stack, `tables` may say whose totals each of the new tables has.
+        """
         other = Counts(cells)
-        other.by_class, other.total, other.row_weight = self.by_class, self.total, self.row_weight
+        totals = self.by_class, self.total, self.row_weight
+        other.by_class, other.total, other.row_weight = (
+            each if tables is None else each.T.take(tables, axis=-1).T for each in totals
+        )
         return other
 
     def of_each_bin(self, measure: Callable[["Counts"], Any]) -> Floats:

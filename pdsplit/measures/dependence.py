@@ -61,7 +61,8 @@ class Grouping:
 
 def centred(scores: Floats, mass: Floats) -> Floats:
     """Scores less their means."""
-    return scores - (scores @ mass / mass.sum())[:, None]  # type: ignore[no-any-return]
+    means: Floats = np.average(scores, axis=1, weights=mass, keepdims=True)
+    return scores - means
 
 
 def rank_scores(values: Floats) -> Floats:

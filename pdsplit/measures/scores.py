@@ -162,18 +162,25 @@ def ks(counts: Counts) -> Floats:
 
 def auc(counts: Counts) -> Floats:
     """The area under the ROC curve of a score that is the bin's event rate."""
-    order = counts.rates[..., 1].argsort(axis=-1)
-    others = np.take_along_axis(counts.within_class[..., 0], order, axis=-1)
-    events = np.take_along_axis(counts.within_class[..., 1], order, axis=-1)
-    area: Floats = (events * (others.cumsum(axis=-1) - others / 2)).sum(axis=-1)
+    return auc_of(counts.rates[..., 1], counts)
+
+
+def auc_of(risks: Floats, counts: Counts) -> Floats:
+    """The same where the bins are given any score. Bins of one score are ties."""
+    order = risks.argsort(axis=-1)
+    shares = counts.within_class
+    risks, others, events = (
+        np.take_along_axis(each, order, -1) for each in (risks, shares[..., 0], shares[..., 1])
+    )
+    rises = np.diff(risks, prepend=-np.inf) > 0
+
+    def below(values: Floats) -> Floats:
+        return np.maximum.accumulate((values.cumsum(axis=-1) - values) * rises, axis=-1)
+
+    # Of all pairs of an event and a non-event: those in order, less those in reverse.
+    lead = (events * below(others) - others * below(events)).sum(axis=-1)
+    area: Floats = (lead + events.sum(axis=-1) * others.sum(axis=-1)) / 2
     return area
-
-
-def auc_of(risks: Floats, counts: Counts) -> float:
-    """The same for one table whose bins are given any score. Bins of one score are ties."""
-    _, rank = np.unique(risks, return_inverse=True)
-    others, events = (np.bincount(rank, shares) for shares in counts.within_class.T)
-    return float(events @ (others.cumsum() - others / 2))
 
 
 def rate_interval(counts: Counts) -> tuple[Floats, Floats]:

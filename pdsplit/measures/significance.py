@@ -139,7 +139,7 @@ def order_scores(shares: Floats, ordered: Mask | bool = True) -> tuple[Floats, F
         return ratio(scores * (variance > 1e-18), np.sqrt(variance))
 
     straight = standardised(ndtri((within.cumsum(axis=-1) - within / 2).clip(1e-15, 1 - 1e-15)))
-    slope = (shares * straight**3).sum(axis=-1, keepdims=True)
+    slope = (shares * straight**2 * straight).sum(axis=-1, keepdims=True)
     return straight, standardised(straight**2 - slope * straight)
 
 

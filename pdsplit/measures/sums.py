@@ -1,6 +1,7 @@
 """What is summed for each bin and class. Sums of batches add up to those of the whole source."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from itertools import repeat
 from operator import attrgetter, getitem
 from typing import Any
@@ -13,6 +14,7 @@ from pdsplit._utils.arrays import Codes, Floats, places_in_runs, ratio
 from pdsplit.measures.counts import HUGE, Counts
 
 PRIVATE_ROWS = 5  # under which a level is not named, nor a mean given
+_STACK_CELLS = 1 << 16  # so that a stack's temporaries stay in cache
 
 
 class Sums(Struct, frozen=True, gc=False):
@@ -81,19 +83,24 @@ class Sums(Struct, frozen=True, gc=False):
         return replace(self, amounts=amounts)
 
     def merged(self, new_code: Codes, bins: int) -> "Sums":
-        """Each bin added into the new bin that `new_code` gives it."""
-        if self.rows.size > HUGE and bins == len(new_code) and (new_code == np.arange(bins)).all():
+        """Each bin added into the one that `new_code` gives it, which may differ by table."""
+        if self.rows.size > HUGE and np.array_equal(new_code, np.arange(bins)):
             return self
+        stack = self.rows.shape[:-2]
+        tables = math.prod(stack)
+        places = (new_code + bins * np.arange(tables).reshape(*stack, 1)).ravel()
 
         def merge(table: Floats) -> Floats:
-            lines = table.swapaxes(-1, -2)
-            flat = lines.reshape(-1, len(new_code))
-            added = np.empty((len(flat), bins))
-            for place, line in enumerate(flat):
-                added[place] = np.bincount(new_code, line, bins)
-            return added.reshape(*lines.shape[:-1], bins).swapaxes(-1, -2)
+            added = np.empty((table.shape[-1], tables * bins))
+            for which in range(len(added)):
+                added[which] = np.bincount(places, table[..., which].ravel(), tables * bins)
+            return added.T.reshape(*stack, bins, -1)
 
         return self.map(merge)
+
+    def split(self, bins: int) -> "Sums":
+        """One long table as a stack of tables of so many bins."""
+        return self.map(lambda table: table.reshape(-1, bins, table.shape[-1]))
 
     def unstacked(self, lengths: Sequence[int]) -> list["Sums"]:
         """A stack's tables, each cut to its own number of bins."""
@@ -122,3 +129,13 @@ def stacked(parts: Sequence[Sums]) -> Sums:
         return whole
 
     return Sums.combine(stack, parts)
+
+
+def in_stacks_by_size(tables: Sequence[Sums]) -> Iterator[tuple[list[int], Sums]]:
+    """Tables to score together, with their places. Longest first, so padding wastes little."""
+    sizes = [table.rows.size for table in tables]
+    longest_first, start = sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True), 0
+    while start < len(sizes):
+        places = longest_first[start : start + _STACK_CELLS // sizes[longest_first[start]] + 1]
+        yield places, stacked([tables[place] for place in places])
+        start += len(places)

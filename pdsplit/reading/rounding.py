@@ -37,12 +37,12 @@ def shortest_decimals(low: Floats, high: Floats, near: Floats) -> Floats:
 
 
 def _rounded(numbers: Floats, digits: Codes) -> Floats:
-    """What Python's `round` gives for each. NumPy's own can be wrong beside a tie."""
+    """What Python's `round` gives for each. Scaling is too inexact only where it lands on a tie."""
     up, down = _EXACT_POWERS.take([digits, -digits], mode="clip")
     scaled = numbers * up / down
     whole = np.rint(scaled)
     rounded: Floats = whole * down / up
-    sure = (0.5 - abs(scaled - whole) > 1e-15 * abs(scaled)) & (abs(digits) < len(_EXACT_POWERS))
+    sure = (abs(scaled - whole) < 0.5) & (abs(scaled) < 2**52) & (abs(digits) < len(_EXACT_POWERS))
     if not sure.all():
         rounded[~sure] = list(map(round, numbers[~sure].tolist(), digits[~sure].tolist()))
     return rounded

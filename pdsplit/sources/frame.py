@@ -132,7 +132,11 @@ class FrameSource(Source):
 
     def subset(self, places: Codes, names: Iterable[Hashable]) -> "FrameSource":
         """A copy of some rows of some columns."""
-        return FrameSource(frame_of(self.values(names), places))
+        # As columns of our own, since a frame of thousands of columns is slow to build.
+        part = FrameSource(pd.DataFrame(index=range(len(places))))
+        part._extra = {name: values[places] for name, values in self.values(names).items()}
+        part.dtypes = {name: self.dtypes[name] for name in part._extra}
+        return part
 
     def draw(
         self, columns: Sequence[Hashable], design: Design, share: float, seed: int
@@ -170,7 +174,7 @@ class FrameSource(Source):
 
 def per_column(work: Callable[[Any], Found], columns: Sequence[Any], rows: int) -> list[Found]:
     """Do some work for each column, side by side if the columns are long enough to gain by it."""
-    threaded = rows >= THREADED_ROWS and len(columns) > 1
+    threaded = rows >= THREADED_ROWS
     results = in_threads(work, columns, ahead=len(columns)) if threaded else map(work, columns)
     return list(track(results, len(columns), "Reading columns"))
 

@@ -16,7 +16,7 @@ from pdsplit.measures import chance
 from pdsplit.measures.counts import Counts
 from pdsplit.measures.scores import SCORES, info_gain, ks
 from pdsplit.measures.significance import combined, significance
-from pdsplit.measures.sums import Sums, stacked
+from pdsplit.measures.sums import Sums, in_stacks_by_size
 from pdsplit.measures.trend import trend
 from pdsplit.verdicts import leaks
 from pdsplit.verdicts.contrast import Contrast, contrasts
@@ -25,7 +25,6 @@ from pdsplit.verdicts.size import big_enough, has_a_telling_bin
 # A name, and its value for each feature.
 Scores: TypeAlias = dict[str, Floats]
 
-_STACK_CELLS = 1 << 16  # so that a stack's temporaries stay in cache
 _LEAK_KS = 0.45  # no class lies half in levels of its own at a lower KS
 
 
@@ -103,14 +102,10 @@ def chance_share(gain: Floats, by_chance: Floats) -> Floats:
 
 
 def _stacks(counted: dict[int, Binned]) -> Iterator[tuple[list[int], list[Binned], Sums]]:
-    """Tables to score together, with their places. Longest first, so padding wastes little."""
-    size = {place: binned.sums.rows.size for place, binned in counted.items()}
-    longest_first, start = sorted(size, key=size.__getitem__, reverse=True), 0
-    while start < len(size):
-        places = longest_first[start : start + _STACK_CELLS // size[longest_first[start]] + 1]
-        binned = [counted[place] for place in places]
-        yield places, binned, stacked([each.sums for each in binned])
-        start += len(places)
+    """Tables to score together, with their places."""
+    places, tables = list(counted), list(counted.values())
+    for some, sums in in_stacks_by_size([each.sums for each in tables]):
+        yield [places[at] for at in some], [tables[at] for at in some], sums
 
 
 def _beyond_chance(
@@ -135,7 +130,7 @@ def _beyond_chance(
         big_enough(counts, found.most),
     )
     if len(real := np.flatnonzero(p_value < chance.ALPHA)):
-        own = Counts(counts.cells[real], None if counts.squares is None else counts.squares[real])
+        own = counts[real]
         big[real] |= has_a_telling_bin(own, target.ordered)
         if target.binary or target.ordered:
             trends[real] = trend(own.effective, ranked[real])

@@ -97,3 +97,11 @@ def test_no_two_labels_read_the_same():
     levels = [f"One_and_Half_Story_{each}_All_Ages" for each in ("Finished", "Unfinished", "PUD")]
     rows = report_of(levels * 20)["x"].chart().to_dict()["datasets"].values()
     assert len({row["name"] for each in rows for row in each if "name" in row}) == 3
+
+
+def test_text_is_no_markup_in_the_workbook(tmp_path):
+    markup = "<r><t>bold & broken</t></r>"
+    frame = pd.DataFrame({markup: [markup, "plain"] * 10, "y": [0, 1] * 10})
+    frame.split.report("y").to_excel(tmp_path / "report.xlsx")
+    bins = pd.read_excel(tmp_path / "report.xlsx", sheet_name="Bins")
+    assert bins[["feature", "bin"]].to_numpy().tolist() == [[markup, markup], [markup, "plain"]]
