@@ -66,7 +66,7 @@ class _OnReport(BaseEstimator):  # type: ignore[misc]
         validate_data(self, frame if named else X, reset=reset, skip_check_array=True)
         if reset:
             self._labels = frame.columns if named else pd.Index(self._names_in(None))
-        return frame if frame.columns.equals(self._labels) else frame.set_axis(self._labels, axis=1)  # type: ignore[no-any-return]
+        return frame if frame.columns.equals(self._labels) else frame.set_axis(self._labels, axis=1)
 
     def _names_in(self, input_features: Any) -> Any:
         return OneToOneFeatureMixin.get_feature_names_out(self, input_features)

@@ -23,8 +23,7 @@ BLOCK = 1 << 18  # numbers worked on at once: in cache, yet enough for threads n
 
 def ratio(top: Any, bottom: Any) -> Floats:
     """Divide, where a zero `bottom` counts as 1."""
-    quotient: Floats = top / (bottom + (bottom == 0))
-    return quotient
+    return top / (bottom + (bottom == 0))
 
 
 def padded(lists: Sequence[Sequence[float] | Floats]) -> Floats:
@@ -95,8 +94,7 @@ def _count_bytes(cells: Codes, length: int) -> Floats:
     even = len(cells) // 2 * 2
     pairs = count_cells(cells[:even].view(np.uint16), length * 256, None).reshape(-1, 256)
     odd_one = np.bincount(cells[even:], minlength=length)
-    counts: Floats = pairs.sum(axis=0)[:length] + pairs.sum(axis=1) + odd_one
-    return counts
+    return pairs.sum(axis=0)[:length] + pairs.sum(axis=1) + odd_one
 
 
 @contextmanager

@@ -45,6 +45,11 @@ def amount(value: float) -> str:
     return f"{value:,.0f}" if 100 <= abs(value) < 1e15 else f"{value:.3g}"
 
 
+def two_digits(value: float) -> float:
+    """An estimate, rounded to two significant digits."""
+    return float(f"{value:.2g}")
+
+
 def told_by_digits(high: float, low: float) -> tuple[str, str]:
     """Two amounts, with more digits if they need them to differ."""
     shown = amount(high), amount(low)
@@ -57,7 +62,7 @@ def told_by_digits(high: float, low: float) -> tuple[str, str]:
 def percent(share: float) -> str:
     """A share with the digits it needs not to read as 0% or 100%."""
     if 0 < share < 0.095:
-        return f"{float(f'{share * 100:.2g}'):g}%"
+        return f"{two_digits(share * 100):g}%"
     return f"{min(share, 0.999):.1%}" if 0.995 <= share < 1 else f"{share:.0%}"
 
 

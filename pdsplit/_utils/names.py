@@ -20,8 +20,7 @@ def index_of(names: Iterable[Hashable], title: Hashable = None) -> pd.Index:
     dtype = None if len(types) == 1 else object
     if types == {str}:
         dtype = object if _SURROGATE.search("".join(names)) else TEXT  # type: ignore[arg-type]
-    index: pd.Index = pd.Index(names, dtype=dtype, name=title, tupleize_cols=False)
-    return index
+    return pd.Index(names, dtype=dtype, name=title, tupleize_cols=False)
 
 
 def as_names(given: Any, known: Collection[Hashable]) -> list[Hashable]:

@@ -163,8 +163,7 @@ def _adds(rows: _Rows, columns: Sequence[Made]) -> Floats:
     tables = rows.tables(columns)
     sizes = tables[0].sum(axis=(0, 1, 2))
     entropy = scores.entropy(sizes / sizes.sum()) * scores.LN2 * sizes.sum()
-    shares: Floats = (added_nats(tables) - beyond(tables).freedom) / entropy
-    return shares
+    return (added_nats(tables) - beyond(tables).freedom) / entropy
 
 
 def _verdicts(drawn: Study, table: pd.DataFrame) -> list[str]:

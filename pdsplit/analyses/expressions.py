@@ -60,7 +60,7 @@ class Operand(NamedTuple):
 
 def run(code: str, frame: pd.DataFrame) -> "pd.Series[Any]":
     """The column that an expression of this module gives."""
-    return eval(code, {"pd": pd, "df": frame})  # type: ignore[no-any-return]
+    return eval(code, {"pd": pd, "df": frame})
 
 
 def can_be_typed(name: Hashable) -> bool:
@@ -167,6 +167,9 @@ def _items(cell: Any) -> set[Any]:
 def _common(cells: list[set[Any]]) -> Iterator[tuple[Any, Mask]]:
     rows = Counter(chain.from_iterable(cells))
     enough = (item for item, count in rows.items() if count >= PRIVATE_ROWS and item not in BLANKS)
+    # One that always comes in the same company only renames a level.
+    company = Counter(chain.from_iterable(set(map(frozenset, cells))))
+    enough = (item for item in enough if company[item] > 1)
     common = sorted(enough, key=lambda item: (-rows[item], str(item)))[:MOST_WORDS]
     held = {item: np.zeros(len(cells), bool) for item in common}
     for row, items in enumerate(cells):

@@ -176,5 +176,4 @@ def _fit(x: Floats, y: Codes, weights: Floats, levels: list[bool], rng: np.rando
 
 def _losses(model: Any, x: Floats, y: Codes) -> Floats:
     chances = model.predict_proba(x)[:, : len(model.classes_)]
-    losses: Floats = -np.log2((chances * (model.classes_ == y[:, None])).sum(axis=1).clip(1e-6))
-    return losses
+    return -np.log2((chances * (model.classes_ == y[:, None])).sum(axis=1).clip(1e-6))

@@ -63,8 +63,7 @@ def stability_beside(sample: Sample, features: Sequence[FeatureResult], other: S
 def _count(other: Source, design: Design, features: NamedBins) -> list[Sums]:
     """For each feature, the sums [novel, bin, class]. Novel numbers lie where fitting saw none."""
     names = [*(name for name, _ in features), *design.columns]
-    tables: list[Sums] = other.total(partial(_count_batch, design, features), names)
-    return tables
+    return other.total(partial(_count_batch, design, features), names)
 
 
 def _count_batch(design: Design, features: NamedBins, batch: Batch) -> list[Sums]:

@@ -110,8 +110,7 @@ def count_by_period(
     That bin also takes numbers beyond or between those of fitting.
     """
     names = [*(name for name, _ in features), *design.columns, periods.name]
-    tables: list[Sums] = source.total(partial(_count_batch, design, periods, features), names)
-    return tables
+    return source.total(partial(_count_batch, design, periods, features), names)
 
 
 def _count_batch(design: Design, periods: Periods, features: NamedBins, batch: Batch) -> list[Sums]:

@@ -43,6 +43,8 @@ def fit_card(
             f"The coefficient of {listing(wrong, 20)} has the wrong sign, so its riskier bins get "
             "more points. Other features say much the same: leave it out, with features=."
         )
+    if leaks := [feature.name for feature in features if feature.verdict == "suspect"]:
+        notes.append(f"The card uses a likely leak: {listing(leaks, 20)}.")
     for note in notes:
         warn(note)
     shared = result.shareable(names).by_name

@@ -360,7 +360,7 @@ class RangeStack(Struct, frozen=True):
     @property
     def regular(self) -> Codes:
         """Each column's number of ranges."""
-        return np.count_nonzero(~np.isnan(self.edges), axis=1) + 1  # type: ignore[no-any-return]
+        return np.count_nonzero(~np.isnan(self.edges), axis=1) + 1
 
     def with_edges(self, edges: Floats) -> "RangeStack":
         """The same special values and words, after other ranges."""

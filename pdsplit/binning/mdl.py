@@ -28,5 +28,4 @@ def _description_bits(halves: Counts, rows: Floats) -> Floats:
     in_halves = (np.count_nonzero(halves.cells, axis=-1) * entropy(halves.rates)).sum(axis=-1)
     tables = classes * entropy(halves.class_shares) - in_halves
     ways = classes * np.log2(3) + np.log2(1 - 2 * 3.0**-classes)  # log2(3^k - 2), with no overflow
-    bits: Floats = np.log2(np.maximum(rows - 1, 1)) + ways - tables
-    return bits
+    return np.log2(np.maximum(rows - 1, 1)) + ways - tables

@@ -97,8 +97,7 @@ def _isotonic_steps(outcome: Floats, sizes: Floats, least: float) -> Codes:
     fits = (isotonic_regression(rates, weights=sizes, increasing=up) for up in (True, False))
     steps = np.concatenate([fit.blocks for fit in fits])
     below = np.append(0, sizes.cumsum())[steps]
-    allowed: Codes = steps[np.minimum(below, sizes.sum() - below) >= least]
-    return allowed
+    return steps[np.minimum(below, sizes.sum() - below) >= least]
 
 
 def _clearest_shapes(paths: Paths, whole: Counts) -> "np.ndarray":

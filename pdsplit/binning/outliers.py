@@ -43,5 +43,4 @@ def _direction(own: Floats, side: Floats, needed: float) -> Floats:
     log_odds = np.log((table[0] + 0.5) / (table[1] + 0.5))
     gap = log_odds[0] - log_odds[1]
     solid = (evidence > needed) & (np.abs(own - expected[0, 0]) >= _ROWS_OFF)
-    direction: Floats = np.sign(gap) * (solid & (np.abs(gap) > _FAR))
-    return direction
+    return np.sign(gap) * (solid & (np.abs(gap) > _FAR))

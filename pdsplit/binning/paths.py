@@ -101,8 +101,7 @@ class Steps:
     def ending_at(self, nodes: Codes) -> Codes:
         """For each node, the steps that end there. The last repeats, to fill the row."""
         first, stop = self.first[nodes, None], self.first[nodes + 1, None]
-        steps: Codes = np.minimum(first + np.arange((stop - first).max()), stop - 1)
-        return steps
+        return np.minimum(first + np.arange((stop - first).max()), stop - 1)
 
 
 class Paths:
@@ -137,8 +136,7 @@ class Paths:
     def best(self, shape: str) -> Floats:
         """Each column's highest IV or gain with this shape."""
         finishing = self.totals[:, self.shapes.index(shape), self.steps.ending_at(self.steps.last)]
-        value: Floats = finishing.max(axis=(0, 2)) * self.steps.unit
-        return value
+        return finishing.max(axis=(0, 2)) * self.steps.unit
 
     def cuts(self, shape: str, columns: Codes) -> Mask:
         """The inner boundaries of some columns' best paths. Of equal ones, that of fewest bins."""

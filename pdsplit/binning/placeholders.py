@@ -33,7 +33,7 @@ def may_have_placeholders(histograms: Histograms) -> Mask:
         far = ~(widths <= _FAR * (top[-1] - bottom[-1]))
     coded = np.array([bottom[0], top[0]])
     coded = ((coded < 0) | (coded > 9)) & (coded == coded.round())
-    return (histograms.buckets > 2) & (repeated & (far | coded)).any(axis=0)  # type: ignore[no-any-return]
+    return (histograms.buckets > 2) & (repeated & (far | coded)).any(axis=0)
 
 
 def placeholder_buckets(histogram: Histogram, numbers: bool) -> list[int]:

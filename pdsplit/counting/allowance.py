@@ -3,12 +3,14 @@
 import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pdsplit._utils.arrays import Floats, Values
+from pdsplit._utils.messages import two_digits
 from pdsplit._utils.progress import track
 from pdsplit.binning.bins import Bins, Ranges
 from pdsplit.counting.design import Batch, Sample
@@ -39,6 +41,16 @@ class Allowance(Struct, frozen=True):
     doubt: str = ""  # the main cause, as the end of a sentence
 
 
+class _Kind(NamedTuple):
+    """One way in which rows depend on each other: a kind of unit or, with no `unit`, the time."""
+
+    unit: tuple[Hashable, ...] | None
+    grouping: Grouping
+    drawn_groups: float  # the share of its groups that the sample reaches
+    drawn_pairs: float  # the share of a row's fellows that were drawn with it
+    target_likeness: Floats
+
+
 def allowances(
     total: Callable[[Callable[[Batch], Any], Sequence[Hashable]], Any],
     sample: Sample,
@@ -51,55 +63,55 @@ def allowances(
     """
     dependence = sample.dependence
     assert dependence is not None
-    share = min(
-        max(min(_MOST_ROWS, _MOST_CELLS // (len(features) + 1)), _LEAST_ROWS) / sample.rows, 1
-    )
+    affordable = np.clip(_MOST_CELLS // (len(features) + 1), _LEAST_ROWS, _MOST_ROWS)
+    share = min(float(affordable) / sample.rows, 1)
     of_units = min(max(share, _LEAST_UNITS / dependence.count), 1) if dependence.units else 1
     job = partial(_draw, sample, features, periods, of_units, share / of_units)
     names = [*sample.design.columns, *dependence.columns, *features, *(periods or ())[:1]]
-    classes, amounts, mass, squares, *drawn = map(
-        np.concatenate, zip(*total(job, names), strict=True)
-    )
+    batches = total(job, names)
+    classes, amounts, mass, squares, *drawn = map(np.concatenate, zip(*batches, strict=True))
     if not len(classes):
         return {}
 
-    identified, values = drawn[: -len(features)], drawn[-len(features) :]
-    kinds = [*dependence.units, *[None] * (dependence.time is not None)]
-    groupings = [
-        Grouping(group_codes(own), mass, squares, series=kind is None)
-        for kind, own in zip(kinds, identified, strict=True)
-    ]
-    # Only the first kind of unit was drawn whole. The pairs of the others are thinned.
-    thinning = [share / of_units] + [share] * (len(kinds) - 1)
     target = centred(target_scores(sample.target, classes, amounts), mass)
-    target_likeness = [grouping.likeness(target) for grouping in groupings]
-    target_changes = changes_of(target, groupings)
+    units = [*dependence.units] if dependence.time is None else [*dependence.units, None]
+    kinds: list[_Kind] = []
+    for unit, identity in zip(units, drawn, strict=False):
+        grouping = Grouping(group_codes(identity), mass, squares, series=unit is None)
+        # Only the first kind of unit was drawn whole. The pairs of the others are thinned.
+        shares = (1.0, share) if kinds else (of_units, share / of_units)
+        kinds.append(_Kind(unit, grouping, *shares, grouping.likeness(target)))
+    target_changes = changes_of(target, [kind.grouping for kind in kinds])
 
-    def allowance(name: Hashable, bins: Bins, own: Floats) -> Allowance:
-        scores = centred(_scores(bins, own), mass)
-        excess, own_excess, likeness = np.zeros((3, len(kinds)))
-        for at, (kind, grouping) in enumerate(zip(kinds, groupings, strict=True)):
-            # The time, or a unit's own levels, are judged as any feature is.
-            if name != dependence.time if kind is None else (kind != (name,) or bins.ordered):
-                alike = grouping.likeness(scores)
-                excess[at] = grouping.excess(alike, target_likeness[at]) / thinning[at]
-                own_excess[at] = (
-                    (kind is not None) * grouping.excess(alike, np.ones_like(alike)) / thinning[at]
-                )
-                likeness[at] = alike[:, 0].max()
-        effect = 1 + float(excess.sum() if dependence.crossed else excess.max())
-        if effect < _SLIGHT:
-            return Allowance(effect, 1 + float(own_excess.max()))
-        main = int(excess.argmax())
-        count = len(groupings[main].sizes) / (of_units if main == 0 else 1)
-        doubt = _doubt(sample, kinds[main], count if likeness[main] > 0.99 else None, effect)
-        p_value = p_of_changes(scores, target_changes, groupings)
-        return Allowance(effect, 1 + float(own_excess.max()), p_value, doubt)
+    found = {}
+    columns = zip(features.items(), drawn[len(units) :], strict=True)
+    for (name, bins), values in track(columns, len(features), "Allowing for repeats"):
+        # The time, or a unit's own levels, are judged as any feature is.
+        applying = [kind for kind in kinds if bins.ordered or kind.unit != (name,)]
+        if name == dependence.time:
+            applying = [kind for kind in applying if kind.unit]
+        scores = centred(_scores(bins, values), mass)
+        found[name] = _allowance(sample, scores, applying)
+        if found[name].design_effect >= _SLIGHT:
+            p_value = p_of_changes(scores, target_changes, [kind.grouping for kind in kinds])
+            found[name] = replace(found[name], p_of_changes=p_value)
+    return found
 
-    measured = track(
-        zip(features.items(), values, strict=True), len(features), "Allowing for repeats"
-    )
-    return {name: allowance(name, bins, own) for (name, bins), own in measured}
+
+def _allowance(sample: Sample, scores: Floats, kinds: Sequence[_Kind]) -> Allowance:
+    assert sample.dependence is not None
+    if not kinds:
+        return Allowance()
+    likeness = [kind.grouping.likeness(scores) for kind in kinds]
+    excess, own_excess = [], [0.0]
+    for kind, alike in zip(kinds, likeness, strict=True):
+        excess.append(kind.grouping.excess(alike, kind.target_likeness) / kind.drawn_pairs)
+        if kind.unit:
+            own_excess.append(kind.grouping.excess(alike, np.ones_like(alike)) / kind.drawn_pairs)
+    effect = 1 + (sum(excess) if sample.dependence.crossed else max(excess))
+    main = int(np.argmax(excess))
+    doubt = _doubt(sample, kinds[main], bool(np.median(likeness[main][:, 0]) > 0.99), effect)
+    return Allowance(effect, 1 + max(own_excess), doubt=doubt)
 
 
 def _draw(
@@ -144,14 +156,12 @@ def _scores(bins: Bins, values: Floats) -> Floats:
     return np.array([rank_scores(values), *([gaps] if gaps.mean() > 0.02 else [])])
 
 
-def _doubt(
-    sample: Sample, unit: Sequence[Hashable] | None, units: float | None, effect: float
-) -> str:
+def _doubt(sample: Sample, kind: _Kind, one_per_unit: bool, effect: float) -> str:
     assert sample.dependence is not None
-    whom = " and ".join(map(str, unit or [sample.dependence.time]))
-    if unit and units:
-        return (
-            f"it has one value per {whom}, so there are {units:,.0f} cases and not {sample.rows:,}"
-        )
-    cases = f"{sample.rows:,} rows count as about {float(f'{sample.rows / effect:.2g}'):,.0f} cases"
-    return f"it {'varies mostly by' if unit else 'moves slowly with'} {whom}, so the {cases}"
+    whom, rows = " and ".join(map(str, kind.unit or [sample.dependence.time])), sample.rows
+    if kind.unit and one_per_unit:
+        units = len(kind.grouping.sizes) / kind.drawn_groups
+        return f"it has one value per {whom}, so there are {units:,.0f} cases and not {rows:,}"
+    how = "varies mostly by" if kind.unit else "moves slowly with"
+    cases = two_digits(rows / effect)
+    return f"it {how} {whom}, so the {rows:,} rows count as about {cases:,.0f} cases"

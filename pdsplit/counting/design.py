@@ -141,8 +141,7 @@ class Design(Struct, frozen=True):
         rows = self.rows(batch)
         places = rows.select(np.arange(len(next(iter(batch.values())))))
         repeats = np.ones(len(places), int) if rows.repeats is None else rows.repeats.astype(int)
-        drawn: Codes = places.repeat(np.random.default_rng(seed).binomial(repeats, min(share, 1)))
-        return drawn
+        return places.repeat(np.random.default_rng(seed).binomial(repeats, min(share, 1)))
 
     def _amounts(self, batch: Batch, option: str, name: Hashable, checked: Mask) -> Floats | None:
         if name is None:

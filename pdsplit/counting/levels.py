@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from msgspec.structs import replace
 
-from pdsplit._utils.messages import listing, quoted, unknown
+from pdsplit._utils.messages import listing, quoted, two_digits, unknown
 from pdsplit.binning.binned import Binned, discreet, private_levels
 from pdsplit.binning.bins import RARE, Bins, Levels, Ranges
 from pdsplit.binning.fitting import fit_levels
@@ -27,7 +27,7 @@ _CLEANED_KEYS = 50_000
 def past_the_limit(name: Hashable, sample: ValueSample) -> Column:
     """A column with too many levels to count."""
     filled, nulls = sample.filled.sizes.tolist()
-    about = f"About {min(float(f'{sample.estimate:.2g}'), filled):,.0f} levels"
+    about = f"About {min(two_digits(sample.estimate), filled):,.0f} levels"
     column = Column(name, "category", None, missing=nulls / (filled + nulls))
     if is_key(sample.estimate, filled, name):
         return replace(column, key=f"{about} in {filled:,.0f} rows: a key, or text for derived().")
@@ -119,7 +119,7 @@ def _given_groups(
     """The user's groups as codes, a bin for each level they left out, and the special codes."""
 
     def codes_of(values: tuple[Any, ...]) -> list[int]:
-        return bins.codes_of([as_text(value) for value in values]).tolist()[:-1]  # type: ignore[no-any-return]
+        return bins.codes_of([as_text(value) for value in values]).tolist()[:-1]
 
     asked = set(codes_of(recipe.special)) - {bins.missing, bins.unknown}
     grouped = set(codes_of(tuple(chain(*recipe.groups or ()))))

@@ -68,7 +68,7 @@ def follow(plan: Plan[Found], one_pass: Callable[[list[Request]], list[Any]]) ->
         try:
             requests = plan.send(summaries)
         except StopIteration as stop:
-            return stop.value  # type: ignore[no-any-return]
+            return stop.value
         summaries = one_pass(requests)
 
 

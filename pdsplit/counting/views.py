@@ -60,7 +60,7 @@ def better_views(
 
 def promising(usual: Counts, others: Counts) -> Mask:
     """A quick look at stacks: whether other tables gain more than chance and the usual one."""
-    return chi2(others) > np.maximum(_PROMISING * chi2(usual), 1.5 * (others.bins - 1))  # type: ignore[no-any-return]
+    return chi2(others) > np.maximum(_PROMISING * chi2(usual), 1.5 * (others.bins - 1))
 
 
 def plan_other_tables(survey: Survey, default: Counted) -> Plan[dict[int, dict[str, Sums]]]:

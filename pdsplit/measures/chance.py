@@ -99,8 +99,7 @@ def chance_divergence(mean: Floats, dispersion: Floats) -> Floats:
     def at_mean(table: Floats) -> Any:
         return table[below] + (place - below) * np.diff(table)[below]
 
-    found: Floats = (at_mean(divergence) - (1 - dispersion) * at_mean(slope)) * (mean > 0)
-    return found
+    return (at_mean(divergence) - (1 - dispersion) * at_mean(slope)) * (mean > 0)
 
 
 def q_value(p: Floats) -> Floats:

@@ -67,8 +67,7 @@ class Counts:
     @cached_property
     def bins(self) -> Floats:
         """How many bins hold rows."""
-        occupied: Floats = (self.by_bin > 0).sum(axis=-1, dtype=float)
-        return occupied
+        return (self.by_bin > 0).sum(axis=-1, dtype=float)
 
     @cached_property
     def bin_shares(self) -> Floats:

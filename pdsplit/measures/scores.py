@@ -29,14 +29,12 @@ def _remembered(measure: Callable[[Counts], Floats]) -> Callable[[Counts], Float
 
 def entropy(shares: Floats) -> Floats:
     """Bits needed to name a row's group, along the last axis."""
-    bits: Floats = np.abs(entr(shares).sum(axis=-1)) / LN2
-    return bits
+    return np.abs(entr(shares).sum(axis=-1)) / LN2
 
 
 def gini(shares: Floats) -> Floats:
     """The chance that two rows fall in different groups, along the last axis."""
-    impurity: Floats = (shares * (1 - shares)).sum(axis=-1)
-    return impurity
+    return (shares * (1 - shares)).sum(axis=-1)
 
 
 def bin_gain(counts: Counts) -> Floats:
@@ -50,8 +48,7 @@ def bin_gain(counts: Counts) -> Floats:
 @_remembered
 def info_gain(counts: Counts) -> Floats:
     """Bits of the target's entropy that knowing the bin removes."""
-    bits: Floats = np.maximum(counts.of_each_bin(bin_gain).sum(axis=-1), 0.0)
-    return bits
+    return np.maximum(counts.of_each_bin(bin_gain).sum(axis=-1), 0.0)
 
 
 @_remembered
@@ -73,10 +70,7 @@ def symmetric_uncertainty(counts: Counts) -> Floats:
 
 def gini_split(counts: Counts) -> Floats:
     """The bins' Gini impurity, weighted by rows."""
-    impurity: Floats = (counts.bin_shares * counts.of_each_bin(lambda bins: gini(bins.rates))).sum(
-        axis=-1
-    )
-    return impurity
+    return (counts.bin_shares * counts.of_each_bin(lambda bins: gini(bins.rates))).sum(axis=-1)
 
 
 def gini_gain(counts: Counts) -> Floats:
@@ -84,16 +78,12 @@ def gini_gain(counts: Counts) -> Floats:
     # Equal to Gini(Y) - gini_split, in a form that rounding cannot make negative.
     overall = counts.class_shares[..., None, :]
     spread = counts.of_each_bin(lambda bins: ((bins.rates - overall) ** 2).sum(axis=-1))
-    gain: Floats = (counts.bin_shares * spread).sum(axis=-1)
-    return gain
+    return (counts.bin_shares * spread).sum(axis=-1)
 
 
 @_remembered
 def _pearson(counts: Counts) -> Floats:
-    statistic: Floats = counts.of_each_bin(lambda bins: (bins.residuals**2).sum(axis=-1)).sum(
-        axis=-1
-    )
-    return statistic
+    return counts.of_each_bin(lambda bins: (bins.residuals**2).sum(axis=-1)).sum(axis=-1)
 
 
 def chi2(counts: Counts) -> Floats:
@@ -115,13 +105,12 @@ def bin_lift(counts: Counts) -> Floats:
 
 def lift(counts: Counts) -> Floats:
     """The highest event rate of a bin over the overall rate."""
-    highest: Floats = bin_lift(counts).max(axis=-1)
-    return highest
+    return bin_lift(counts).max(axis=-1)
 
 
 def has_empty_cell(counts: Counts) -> Mask:
     """The bins that hold one class only, where the empty-cell rule applies."""
-    return (counts.cells[..., 0] == 0) != (counts.cells[..., 1] == 0)  # type: ignore[no-any-return]
+    return (counts.cells[..., 0] == 0) != (counts.cells[..., 1] == 0)
 
 
 def woe_shares(counts: Counts) -> Floats:
@@ -149,8 +138,7 @@ def bin_iv(counts: Counts) -> Floats:
 
 def iv(counts: Counts) -> Floats:
     """Information value."""
-    value: Floats = bin_iv(counts).sum(axis=-1)
-    return value
+    return bin_iv(counts).sum(axis=-1)
 
 
 @_remembered
@@ -179,8 +167,7 @@ def auc_of(risks: Floats, counts: Counts) -> Floats:
 
     # Of all pairs of an event and a non-event: those in order, less those in reverse.
     lead = (events * below(others) - others * below(events)).sum(axis=-1)
-    area: Floats = (lead + events.sum(axis=-1) * others.sum(axis=-1)) / 2
-    return area
+    return (lead + events.sum(axis=-1) * others.sum(axis=-1)) / 2
 
 
 def rate_interval(counts: Counts) -> tuple[Floats, Floats]:

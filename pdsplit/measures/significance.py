@@ -116,7 +116,7 @@ def combined(p_values: Floats, weights: Floats) -> Floats:
     # One near 1 would outvote strong evidence, as a trend's does beside a symmetric curve.
     cauchy = 1 / np.tan(np.pi * p_values.clip(1e-300, 0.9))
     p_value = np.arctan2(1, (weights * cauchy).sum(axis=0)) / np.pi
-    return np.maximum(p_value, p_values.min(axis=0))  # type: ignore[no-any-return]
+    return np.maximum(p_value, p_values.min(axis=0))
 
 
 def p_value(counts: Counts) -> Floats:
@@ -205,5 +205,4 @@ def _rare_cell_tail(cells: Floats) -> Floats:
     others = cells.copy()
     others[table, where] = 0
     rest = Counts(others)
-    floor: Floats = np.minimum(tail * rivals, 1) * _whole(rest).tail(rest.total)
-    return floor
+    return np.minimum(tail * rivals, 1) * _whole(rest).tail(rest.total)

@@ -49,8 +49,7 @@ class Sums(Struct, frozen=True, gc=False):
     @property
     def sizes(self) -> Floats:
         """Rows by bin."""
-        sizes: Floats = np.einsum("...c->...", self.rows)  # quicker than sum on a short axis
-        return sizes
+        return np.einsum("...c->...", self.rows)  # quicker than sum on a short axis
 
     @property
     def cells(self) -> Floats:

@@ -83,5 +83,4 @@ def _additive_rank(occupied: Mask) -> Codes:
     for _ in range(len(occupied).bit_length()):
         joined = joined.astype(np.float32) @ joined.astype(np.float32) > 0
     groups = ratio(joined.any(axis=2), joined.sum(axis=2)).sum(axis=1).round().astype(int)
-    rank: Codes = occupied.any(axis=1).sum(axis=0) + occupied.any(axis=0).sum(axis=0) - groups
-    return rank
+    return occupied.any(axis=1).sum(axis=0) + occupied.any(axis=0).sum(axis=0) - groups

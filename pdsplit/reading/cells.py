@@ -137,8 +137,8 @@ def as_text(cell: object) -> str:
 def cells_of(values: Values) -> list[Any]:
     """An array's cells as Python's own. A float32 is the decimal that it was typed as."""
     if values.dtype.kind == "f" and values.dtype.itemsize <= 4:
-        return np.asarray(values, np.float32).astype(str).astype(float).tolist()  # type: ignore[no-any-return]
-    return values.tolist()  # type: ignore[no-any-return]
+        return np.asarray(values, np.float32).astype(str).astype(float).tolist()
+    return values.tolist()
 
 
 def category_names(categories: list[Any]) -> list[str]:

@@ -35,8 +35,7 @@ def reader_of(values: Values) -> Reader:
 def identities(values: Values, reader: Reader) -> Floats:
     """Each row's point, or a hash of its level. A missing value is NaN."""
     if not isinstance(reader, Spelling):
-        numbers: Floats = points_of(values, reader).numbers.astype(float) + 0.0  # never -0.0
-        return numbers
+        return points_of(values, reader).numbers.astype(float) + 0.0  # never -0.0
     places, texts = distinct(values)
     keys = np.array([*reader.keys(texts), None], object)
     hashes = _as_floats(
@@ -65,4 +64,4 @@ def group_codes(identity: Floats) -> Codes:
 
 
 def _as_floats(hashes: Any) -> Floats:
-    return (hashes >> np.uint64(11)) / 2.0**53  # type: ignore[no-any-return]
+    return (hashes >> np.uint64(11)) / 2.0**53

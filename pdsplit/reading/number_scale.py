@@ -44,7 +44,7 @@ class NumberScale(Struct, frozen=True, tag="number"):
             near = (billions.astype(float) - self.origin // 10**9) * 1e9 + rest
             return np.where(pd.isna(values), np.nan, near)
         if values.dtype is _FLOAT64 and values.flags.c_contiguous and not self.origin:
-            return values  # type: ignore[no-any-return]
+            return values
         if getattr(values.dtype, "type", None) is Decimal:
             # By way of text, since Arrow's own cast can miss the nearest float.
             values = values.__arrow_array__().cast("string").cast("float64").to_numpy()
@@ -97,8 +97,7 @@ class NumberScale(Struct, frozen=True, tag="number"):
             return self.round(points - slack, points + slack, points)
         digits = -np.floor(np.log10(2 * slack))
         up, down = 10 ** digits.clip(min=0), 10 ** (-digits).clip(min=0)
-        rounded: Floats = (points * up / down).round() * down / up + 0.0
-        return rounded
+        return (points * up / down).round() * down / up + 0.0
 
 
 def origin_for(least: float, most: float) -> int:

@@ -56,8 +56,7 @@ class DateScale(_TimeScale, frozen=True, tag="date"):
             times = times.tz_localize(self.zone, ambiguous=earlier, nonexistent="shift_forward")
         if times.tz is not None:
             times = times.tz_convert(None) if self.zone else times.tz_localize(None)
-        points: Floats = _microseconds(times.to_numpy()).clip(*CALENDAR)
-        return points
+        return _microseconds(times.to_numpy()).clip(*CALENDAR)
 
     def parse(self, texts: list[str]) -> Floats:
         clocks, offsets = parse_dates(texts, bool(self.day_first), self.pivot)

@@ -115,26 +115,21 @@ def _changed(recipe: Recipe, options: Mapping[str, Any], named: bool) -> Recipe:
 
 def _require_effect(options: Mapping[str, Any], recipes: Sequence[Recipe]) -> None:
     """Refuse an option that none of the recipes that it was given for would heed."""
+    methods = [recipe.method for recipe in recipes if not (recipe.by_hand and recipe.named)]
     for option, value in options.items():
-        takers = [name for name, method in METHODS.items() if option in method.takes]
-        usual = value is None or (isinstance(value, str) and value in ("auto", "info_gain"))
-        if (
-            option in ("special", "view")
-            and value is not None
-            and all(each.fixed for each in recipes)
-        ):
+        if value is None or (option == "bins" and not isinstance(value, Integral)):
+            continue
+        if option in ("special", "view") and all(each.fixed for each in recipes):
             raise ValueError(
                 f"{option}= cannot change another report's bins. Use rebin afterwards."
             )
-        if option == "bins" and not isinstance(value, Integral):
+        takers = [name for name, method in METHODS.items() if option in method.takes]
+        usual = isinstance(value, str) and value in ("auto", "info_gain")
+        if usual or not takers or any(option in method.takes for method in methods):
             continue
-        made = [recipe for recipe in recipes if not (recipe.by_hand and recipe.named)]
-        if usual or not takers or any(option in recipe.method.takes for recipe in made):
-            continue
-        what = f'method="{made[0].method.name}"' if made else "bins that are given"
-        raise ValueError(
-            f'{option}= has no effect on {what}. Pass method="{takers[-1]}" to make bins by it.'
-        )
+        what = f'method="{methods[0].name}"' if methods else "bins that are given"
+        cure = "Pass" if methods else "Leave those out, and pass"
+        raise ValueError(f'{option}= has no effect on {what}. {cure} method="{takers[-1]}".')
 
 
 def _read_bins(bins: Any) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from scipy.special import expit
 
 from pdsplit._utils.checks import require_extra
-from pdsplit._utils.messages import plural
+from pdsplit._utils.messages import listing, plural
 from pdsplit.measures import scores
 from pdsplit.render import excel, files, pages, text
 from pdsplit.render.document import card_document
@@ -99,6 +99,11 @@ class Scorecard:
         rows = replace(design, target=read_as_before(sample, source)).rows(batch)
         values, place = np.unique(rows.select(score), return_inverse=True)
         counts = rows.tabulate(place, len(values)).counts
+        if not len(place):
+            raise ValueError(
+                f"No row has a {sample.target.name} of {listing(sample.target.classes)}, as in "
+                "fitting. Convert the column to those classes."
+            )
         if not counts.by_class.all():
             raise ValueError(
                 f"performance needs events and non-events, and these {plural(len(place), 'row')} "

@@ -211,4 +211,4 @@ def _feature_result(column: Column, judged: tuple[str, str]) -> FeatureResult:
 def ranking_of(features: Sequence[FeatureResult], *keys: Floats) -> list[int]:
     """The features' places: by tier of verdict, then by the last key, and so back to the first."""
     tiers = np.array([TIERS[feature.verdict] for feature in features], float)
-    return np.lexsort((*keys, tiers)).tolist()  # type: ignore[no-any-return]
+    return np.lexsort((*keys, tiers)).tolist()

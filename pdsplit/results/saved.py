@@ -43,18 +43,23 @@ def dump(result: Result | Card) -> bytes:
 def parse(content: bytes, path: str) -> Result | Card:
     """A result from the bytes of a file, or an error that says what is wrong with it."""
     damaged = f"{path} is damaged or was edited: save the report again with to_json."
+    foreign = f"{path} is not a pdsplit report. load opens what to_json wrote."
+    if content.startswith((b"<", b"PK")):  # a page or a workbook
+        raise ValueError(foreign)
     try:
         whole = json.loads(content)
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{damaged} It is not valid JSON ({error}).") from None
     if not isinstance(whole, dict) or str(whole.get("format")) not in _FORMATS:
-        raise ValueError(f"{path} is not a pdsplit report. load opens what to_json wrote.")
+        raise ValueError(foreign)
     version = whole.get("version")
     if isinstance(version, int) and version > VERSION:
         raise ValueError(
             f"{path} has format version {version}, and this pdsplit reads up to {VERSION}. "
             "Upgrade pdsplit."
         )
+    if version == 1:
+        raise ValueError(f"{path} has format version 1. Load and save it with pdsplit 0.1.0 first.")
     if version not in (2, VERSION) or whole.get("sha256") != _digest(whole.get("report")):
         raise ValueError(f"{damaged} Its version or checksum does not match.")
     try:

@@ -74,8 +74,7 @@ def as_pandas(data: Any, names: Iterable[Hashable] | None = None) -> pd.DataFram
     chosen = [
         source.column(name, "feature") for name in (source.dtypes if names is None else names)
     ]
-    frame: pd.DataFrame = _adapter("arrow", "as_pandas", data, chosen)
-    return frame
+    return _adapter("arrow", "as_pandas", data, chosen)
 
 
 def like(data: Any, frame: pd.DataFrame) -> Any:

@@ -71,8 +71,8 @@ def aggregated(frame: pd.DataFrame, last: Hashable) -> str | None:
     if str(last).casefold() not in _COUNT_NAMES or frame.size > _GRID_CELLS:
         return None
     keys = frame.iloc[:, :-1].map(repr)
-    levels = keys.nunique().tolist()
-    full = max(levels, default=0) < len(keys) and 4 * len(keys) >= prod(levels)
+    keys = keys.loc[:, (keys.nunique() < len(keys)).to_numpy()]  # without any row numbers
+    full = not keys.empty and 4 * len(keys) >= prod(keys.nunique().tolist())
     if not full or frame.dtypes.iloc[-1].kind not in "iu" or keys.duplicated().any():
         return None
     return (

@@ -1,12 +1,13 @@
 """The clearest difference between two of a feature's bins, which most reasons give."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from scipy.special import kl_div
 
-from pdsplit._utils.arrays import Codes, Floats, ratio
+from pdsplit._utils.arrays import Codes, Floats, Mask, ratio
 from pdsplit._utils.messages import percent, quoted, told_by_digits
 from pdsplit.binning.binned import FEW_LEVELS
 from pdsplit.binning.bins import Bins
@@ -16,6 +17,7 @@ from pdsplit.measures.significance import order_scores
 from pdsplit.measures.sums import PRIVATE_ROWS, Sums
 
 _STORY_ROWS = 20
+_USUAL_SHARE = 0.01  # of the rows
 MEAN, _SPREAD = -1, -2
 
 
@@ -44,38 +46,32 @@ class Contrast(Struct, frozen=True, gc=False):
         return f"{subject} is {top} {high} and {bottom} {low}"
 
 
+class _Outcome(NamedTuple):
+    """What is compared in each table of a stack: `which`, and by bin its values and their merit."""
+
+    which: Codes
+    values: Floats
+    merit: Floats
+    eligible: Mask
+
+
 def contrasts(sums: Sums, counts: Counts, ordered_classes: bool) -> list[Contrast | None]:
     """That of each table in a stack, if it has two bins that may be named."""
-    tables, rows = np.arange(len(counts.cells)), counts.effective
-    which = np.ones(len(tables), int)
-    if not counts.binary:
-        which = (
-            rows.of_each_bin(lambda bins: bins.residuals.max(axis=1, keepdims=True))
-            .max(axis=1)
-            .argmax(axis=1)
-        )
-    values, eligible = ratio(counts.cells[tables, :, which], counts.by_bin), rows.by_bin > 0
     public = sums.sizes >= PRIVATE_ROWS
-    eligible &= public | (counts.bins <= FEW_LEVELS)[:, None]
-    overall, by_means = counts.class_shares[tables, which], np.ones(len(tables), bool)
-    if ordered_classes:  # means give way to what differs far more
-        of_means, of_spread, of_class = _strengths(rows, which)
-        by_means = np.maximum(of_spread, of_class) < 2 * of_means + 2 * rows.bins + 6
-        spread = ~by_means & (of_spread >= of_class)
-        values = np.where(spread[:, None], counts.rates[..., [0, -1]].sum(axis=-1), values)
-        overall = np.where(spread, counts.class_shares[:, [0, -1]].sum(axis=-1), overall)
-        which = np.where(spread, _SPREAD, which)
-    # Shrunk toward the overall rate, so that a bin of a few rows does not tell the story.
-    merit = values - overall[:, None]
-    merit *= rows.by_bin / (rows.by_bin + _STORY_ROWS)
+    # A handful of rows tells the story only in a small table.
+    few_levels = (counts.bins <= FEW_LEVELS)[:, None]
+    usual = (counts.bin_shares >= _USUAL_SHARE) | (counts.bins <= 2)[:, None]
+    eligible = public | (few_levels & usual & (counts.by_bin > 0))
+    which, by_means = _what_differs(counts, ordered_classes)
+    outcome = _shares(counts, which, eligible)
     if (totals := sums.target_sums) is not None:
-        has_means: Any = np.isfinite(totals).all(axis=1, keepdims=True) & by_means[:, None]
-        has_means &= public.sum(axis=1, keepdims=True) > 1
-        means, which = ratio(totals, counts.by_bin), np.where(has_means[:, 0], MEAN, which)
-        second_largest = np.sort(counts.by_bin * public)[:, -2:][:, :1]
-        usual = counts.by_bin >= np.minimum(counts.total[:, None] / 100, second_largest)
-        values, merit = np.where(has_means, means, [values, merit])
-        eligible &= (usual & public) | ~has_means
+        by_means &= np.isfinite(totals).all(axis=1) & (public.sum(axis=1) > 1)
+        choices = zip(_means(totals, counts, public), outcome, strict=True)
+        outcome = _Outcome(
+            *(np.where(by_means, of_means.T, of_shares.T).T for of_means, of_shares in choices)
+        )
+
+    tables, (which, values, merit, eligible) = np.arange(len(which)), outcome
     high = np.where(eligible, merit, -np.inf).argmax(axis=1)
     low = np.where(eligible, merit, np.inf).argmin(axis=1)
     fields = high, low, which, values[tables, high], values[tables, low]
@@ -83,6 +79,44 @@ def contrasts(sums: Sums, counts: Counts, ordered_classes: bool) -> list[Contras
     for place in np.flatnonzero(eligible.sum(axis=1) < 2).tolist():
         found[place] = None
     return found
+
+
+def _what_differs(counts: Counts, ordered_classes: bool) -> tuple[Codes, Mask]:
+    """For each table: the class that differs most, or `_SPREAD`; and whether means will do."""
+    rows, which = counts.effective, np.ones(len(counts.cells), int)
+    if not counts.binary:
+        which = rows.of_each_bin(_excess).max(axis=1).argmax(axis=1)
+    if not ordered_classes:
+        return which, np.ones(len(which), bool)
+    of_means, of_spread, of_class = _strengths(rows, which)
+    by_means = np.maximum(of_spread, of_class) < 2 * of_means + 2 * rows.bins + 6
+    return np.where(~by_means & (of_spread >= of_class), _SPREAD, which), by_means
+
+
+def _excess(bins: Counts) -> Floats:
+    """By class, the most evidence (in nats) that any one of some bins has too many of it."""
+    expected = bins.by_bin[..., None] * bins.class_shares[:, None]
+    return kl_div(np.maximum(bins.cells, expected), expected).max(axis=1, keepdims=True)
+
+
+def _shares(counts: Counts, which: Codes, eligible: Mask) -> _Outcome:
+    """Each bin's share of a class, or of the two outer ones."""
+    tables, spread = np.arange(len(which)), which == _SPREAD
+    members = counts.cells[tables, :, which]
+    members[spread] = counts.cells[spread, :, 0] + counts.cells[spread, :, -1]
+    values, overall = ratio(members, counts.by_bin), ratio(members.sum(axis=1), counts.total)
+    # Shrunk toward the overall rate, so that a large bin wins over a slightly more extreme one.
+    rows = counts.effective.by_bin
+    return _Outcome(
+        which, values, (values - overall[:, None]) * rows / (rows + _STORY_ROWS), eligible
+    )
+
+
+def _means(totals: Floats, counts: Counts, public: Mask) -> _Outcome:
+    means = ratio(totals, counts.by_bin)
+    second_largest = np.sort(counts.by_bin * public)[:, -2:][:, :1]
+    usual = counts.by_bin >= np.minimum(counts.total[:, None] * _USUAL_SHARE, second_largest)
+    return _Outcome(np.full(len(means), MEAN), means, means, usual & public)
 
 
 def _strengths(rows: Counts, which: Codes) -> Iterator[Floats]:

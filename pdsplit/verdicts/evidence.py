@@ -38,6 +38,7 @@ class Evidence(Struct, frozen=True, gc=False):
     missing: float
     signal: float
     q_value: float
+    trend: float  # its place in `TRENDS`, or NaN
     tested_bins: float
     gain: float
     chance_gain: float
@@ -53,9 +54,7 @@ def weigh(columns: Sequence[Column], target: Target) -> tuple[Scores, Iterator[E
         name: each.formula for name, each in SCORES.items() if target.binary or not each.needs_event
     }
     numbers = Evidence.__struct_fields__[3:]
-    found = {
-        name: np.full(len(columns), np.nan) for name in (*formulas, *numbers, "p_value", "trend")
-    }
+    found = {name: np.full(len(columns), np.nan) for name in (*formulas, *numbers, "p_value")}
     found["missing"][:] = [column.missing for column in columns]
     contrast_of: dict[int, Contrast | None] = {}
 

@@ -4,12 +4,14 @@ A rule looks at one feature's evidence, and returns its reason if it holds. The 
 decides. To add one, write it here, in its place in the order.
 """
 
+import math
 from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
 
 from pdsplit._utils.messages import percent
+from pdsplit.binning.binned import private_levels
 from pdsplit.measures.chance import ALPHA
 from pdsplit.verdicts import leaks
 from pdsplit.verdicts.evidence import Evidence
@@ -69,11 +71,15 @@ def _is_a_key(feature: Evidence) -> str | None:
 
 @_gives("identifier")
 def _only_numbers_the_rows(feature: Evidence) -> str | None:
-    """A rank counts up too, but goes with the target, and not in runs as a sorted file does."""
-    column = feature.column
-    if column.counter and (feature.q_value >= ALPHA or leaks.in_runs(column.tested.sums.counts)):
-        return "Whole numbers, nearly one per row: a row number or a key."
-    return None
+    """A rank counts up too. But it has a trend, and no runs of one class as a sorted file has."""
+    column, target = feature.column, feature.target
+    if not column.counter:
+        return None
+    can_trend = target.binary or target.ordered
+    follows_target = not math.isnan(feature.trend) if can_trend else feature.q_value < ALPHA
+    if follows_target and not leaks.in_runs(column.tested.sums.counts):
+        return None
+    return "Whole numbers, nearly one per row: a row number or a key."
 
 
 @_gives("constant")
@@ -88,10 +94,10 @@ def _has_one_bin(feature: Evidence) -> str | None:
 def _is_small_and_within_chance(feature: Evidence) -> str | None:
     if feature.q_value < ALPHA or feature.looks_big:
         return None
-    return (
-        f"It gains {_digits(feature.gain)} bits, where a shuffled target gives about "
-        f"{_digits(feature.chance_gain)} (q = {feature.q_value:.2g})."
-    )
+    doubt = f"where a shuffled target gives about {_digits(feature.chance_gain)}"
+    if (allowance := feature.column.allowance).design_effect > _HEAVY_DOUBT:
+        doubt = f"but {allowance.doubt}"
+    return f"It gains {_digits(feature.gain)} bits, {doubt} (q = {feature.q_value:.2g})."
 
 
 @_gives("unproven")
@@ -126,6 +132,18 @@ def _is_small(feature: Evidence) -> str | None:
     return None if feature.big else f"{_difference(feature)}: real, but small."
 
 
+@_gives("weak")
+def _lies_in_rare_levels(feature: Evidence) -> str | None:
+    """Names and titles can differ beyond chance, and yet say nothing about a new row."""
+    if feature.signal:
+        return None
+    binned = feature.column.tested
+    rare = binned.sums.counts.bin_shares[: binned.bins.regular][private_levels(binned)].sum()
+    if rare <= 0.5:
+        return None
+    return f"Its levels differ, but {percent(rare)} of the rows are in levels too rare to use."
+
+
 @_gives("keep")
 def _is_real_and_big(feature: Evidence) -> str:
     return f"{_difference(feature)}."
@@ -136,7 +154,7 @@ def _difference(feature: Evidence) -> str:
     bins = column.require_bins().bins
     if feature.bins == 1:
         return f"Fitting left one bin, where the default bins have a signal of {feature.signal:.2g}"
-    seen = "Its levels differ, though nearly all are rare"
+    seen = "Its bins differ, though nearly all are rare"
     if feature.contrast:
         seen = feature.contrast.sentence(bins, feature.target)
     if column.other_view:
