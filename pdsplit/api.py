@@ -215,9 +215,8 @@ def tree(
 
 def _measure(name: str, data: Any, feature: Hashable, target: Any, options: Options) -> Measure:
     score = scores.SCORES[name]
-    column, chosen = count_feature(
-        data, feature, target, options, name if score.needs_event else None
-    )
+    binary_for = name if score.needs_event else None
+    column, chosen = count_feature(data, feature, target, options, binary_for)
     about = chosen if score.needs_event or options.get("positive") is not None else chosen.name
     caption = f"{score.unit}: {score.long_title or score.title} of {feature} about {about}"
     return Measure(float(score.formula(column.require_bins().sums.counts)), caption)

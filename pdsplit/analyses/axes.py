@@ -7,9 +7,10 @@ import numpy as np
 
 from pdsplit._utils.arrays import Codes, Floats, Mask, Values, code_type
 from pdsplit.binning.binned import Binned
-from pdsplit.binning.bins import Bins, Ranges
+from pdsplit.binning.bins import Bins
 from pdsplit.binning.edges import quantile_edges
 from pdsplit.binning.histogram import Histogram, Histograms
+from pdsplit.binning.ranges import Ranges
 from pdsplit.reading.number_scale import NumberScale
 from pdsplit.results.result import FeatureResult
 

@@ -33,9 +33,9 @@ class _Rows:
     """Some of the sample's rows, ready to be tabulated against any new column."""
 
     def __init__(self, study: Study, features: Sequence[FeatureResult], places: Codes) -> None:
-        assert isinstance(study.source, FrameSource)
-        self.frame = study.source.frame.iloc[places]
-        rows = study.sample.design.rows(FrameSource(self.frame).values(study.sample.design.columns))
+        self.frame = study.in_memory.frame.iloc[places]
+        source, design = FrameSource(self.frame), study.sample.design
+        rows = design.rows(source.values(design.columns))
         self.classes = rows.classes_by_size(_CLASSES)
         self.class_count = min(rows.class_count, _CLASSES)
         mass = rows.mass
@@ -45,7 +45,7 @@ class _Rows:
             each.name: self.frame[each.name].isna().to_numpy(np.intp) for each in features
         }
         binned = [each for each in features if each.public]
-        batch = FrameSource(self.frame).values(each.name for each in binned)
+        batch = source.values(each.name for each in binned)
         for axis in axes_of(binned, self.bins, self.bins):
             groups = axis.codes(batch[axis.name])
             self.codes[axis.name] = np.minimum(groups, self.bins).astype(np.intp)
@@ -64,9 +64,8 @@ class _Rows:
 
     def tables(self, columns: Sequence[Made]) -> Floats:
         """The same for several columns, each made by its code."""
-        return np.array(
-            [self.cells(each, expressions.run(each.code, self.frame)) for each in columns]
-        )
+        values = (expressions.run(each.code, self.frame) for each in columns)
+        return np.array(list(map(self.cells, columns, values)))
 
 
 def derived(study: Study, features: Sequence[FeatureResult], top: int | None) -> Findings:
@@ -75,13 +74,8 @@ def derived(study: Study, features: Sequence[FeatureResult], top: int | None) ->
     usable = [each for each in features if expressions.can_be_typed(each.name)]
     amounts = [each for each in usable if expressions.scale_of_feature(each)]
     texts = sorted((each for each in usable if each.kind == "category"), key=_levels, reverse=True)
-    for what, some, most in (
-        ("numbers and dates", amounts, MOST_AMOUNTS),
-        ("texts", texts, MOST_TEXTS),
-    ):
-        if len(some) > most:
-            notes.append(f"Tried {most} of the {len(some):,} {what}. For others, pass features=.")
-            del some[most:]
+    amounts = _first(amounts, MOST_AMOUNTS, "numbers and dates", notes)
+    texts = _first(texts, MOST_TEXTS, "texts", notes)
     sources = [*amounts, *texts]
     study.check_unchanged(each.name for each in sources)
     drawn = study.drawn([each.name for each in sources], SAMPLED_ROWS)
@@ -111,6 +105,14 @@ def derived(study: Study, features: Sequence[FeatureResult], top: int | None) ->
     if leaks := table["name"][table["verdict"] == "suspect"].tolist():
         notes.append(f"So strong that it probably leaks the outcome: {listing(leaks, 20)}.")
     return Findings(table[_COLUMNS], dict(zip(table["name"], table["code"], strict=True)), notes)
+
+
+def _first(
+    features: list[FeatureResult], most: int, what: str, notes: list[str]
+) -> list[FeatureResult]:
+    if len(features) > most:
+        notes.append(f"Tried {most} of the {len(features):,} {what}. For others, pass features=.")
+    return features[:most]
 
 
 def _levels(feature: FeatureResult) -> float:
@@ -148,9 +150,8 @@ def _candidates(
 def _search(rows: _Rows, candidates: Iterable[tuple[Made, Any]]) -> list[Made]:
     """The few columns that look best beyond their sources."""
     promise: dict[Made, float] = {}
-    while some := [
-        (made, rows.cells(made, values)) for made, values in islice(candidates, _AT_ONCE)
-    ]:
+    counted = ((made, rows.cells(made, values)) for made, values in candidates)
+    while some := list(islice(counted, _AT_ONCE)):
         columns, tables = zip(*some, strict=True)
         found = beyond(np.array(tables))
         net = (found.chi2 - found.freedom).tolist()
@@ -163,19 +164,17 @@ def _adds(rows: _Rows, columns: Sequence[Made]) -> Floats:
     tables = rows.tables(columns)
     sizes = tables[0].sum(axis=(0, 1, 2))
     entropy = scores.entropy(sizes / sizes.sum()) * scores.LN2 * sizes.sum()
-    return (added_nats(tables) - beyond(tables).freedom) / entropy
+    return added_nats(tables) / entropy
 
 
 def _verdicts(drawn: Study, table: pd.DataFrame) -> list[str]:
     """Each column is kept, unless a report would take it for a leak."""
-    assert isinstance(drawn.source, FrameSource)
     if table.empty:
         return []
-    frame = drawn.source.frame
+    frame = drawn.in_memory.frame
     columns: dict[Hashable, Any] = {name: frame[name] for name in drawn.sample.design.columns}
-    columns |= {
-        name: expressions.run(code, frame) for name, code in table[["name", "code"]].to_numpy()
-    }
+    for name, code in zip(table["name"], table["code"], strict=True):
+        columns[name] = expressions.run(code, frame)
     study = Study(FrameSource(pd.DataFrame(columns)), replace(drawn.sample, dependence=None))
     counted = study.count(dict.fromkeys(table["name"], DEFAULT_RECIPE))
     judged = Result.of(study.sample, list(counted.values())).features

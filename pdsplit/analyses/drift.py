@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
-from pdsplit._utils.arrays import Floats, ratio, slices
+from pdsplit._utils.arrays import Floats, Mask, ratio, slices
 from pdsplit.measures import chance, scores, significance
 from pdsplit.measures.counts import Counts
 from pdsplit.measures.scores import PSI_RULE
@@ -26,41 +26,51 @@ class Case(NamedTuple):
     big: bool = True
 
 
-NOTHING = Case(1.0, "", big=False)
+class Shift(NamedTuple):
+    """PSI [feature, period], the label of what it is measured against, and each feature's case."""
+
+    psi: Floats
+    reference: str
+    cases: list[Case]
 
 
-def shift(sums: Sums, labels: list[str], design_effects: Floats) -> tuple[Floats, str, list[Case]]:
+def shift(sums: Sums, labels: list[str], design_effects: Floats) -> Shift:
     """Each period's PSI against the first: the IV of the bins about which period a row is in.
 
-    A first period too small to measure against is joined by those after it. Its label comes second.
+    A first period too small to measure against is joined by those after it.
     """
-    sizes, rows = sums.map(lambda table: table.sum(axis=-1)), sums.sizes[0].sum(axis=1)
+    rows = sums.sizes[0].sum(axis=1)
     enough = min(_FIRST_ROWS, rows.mean() / 4)
     first = min(int(rows.cumsum().searchsorted(enough)) + 1, len(labels) - 1)
     reference = labels[0] if first == 1 else f"{labels[0]} to {labels[first - 1]}"
-    pairs = sizes.map(
-        lambda table: np.stack(
-            np.broadcast_arrays(table[:, :first].sum(1, keepdims=True), table), -1
-        )
-    )
-    psi = scores.iv(pairs.counts) * (np.arange(len(labels)) >= first)
-    later = len(labels) - first
-    cases = _flat(pairs[:, first:]).counts.discounted(design_effects.repeat(later)).effective
+    later = labels[first:]
+
+    def beside_the_reference(table: Floats) -> Floats:
+        sizes = table.sum(axis=-1)
+        before = sizes[:, :first].sum(axis=1, keepdims=True)
+        return np.stack(np.broadcast_arrays(before, sizes[:, first:]), axis=-1)
+
+    pairs = sums.map(beside_the_reference)
+    psi = scores.iv(pairs.counts)
+    cases = _flat(pairs).counts.discounted(design_effects.repeat(len(later))).effective
     # A small IV is the information gain times this, which turns chance's gain into chance's PSI.
     by_chance = chance.chance_gain(cases) * ratio(2 * scores.LN2, cases.class_shares.prod(axis=-1))
-    bigs = psi[:, first:] - by_chance.reshape(-1, later) >= PSI_RULE
-    p_values, found = significance.p_value(cases).reshape(-1, later), []
-    for own, big, p_value in zip(psi[:, first:], bigs, p_values, strict=True):
-        clearest, highest = int(np.lexsort((-own, p_value, ~big))[0]), int(own.argmax())
-        moved = f"PSI is {own[clearest]:.2f} in {labels[first + clearest]}, against {reference}"
-        if highest != clearest:
-            moved += (
-                f". Its highest, {own[highest]:.2f} in {labels[first + highest]}, is less certain"
-            )
-        found.append(
-            Case(min(p_value[clearest] * later, 1), f"Its rows moved: {moved}.", big[clearest])
-        )
-    return psi, reference, found
+    big = psi - by_chance.reshape(psi.shape) >= PSI_RULE
+    p_values = significance.p_value(cases).reshape(psi.shape)
+    found = list(map(partial(_clearest_shift, later, reference), psi, big, p_values))
+    return Shift(np.pad(psi, [(0, 0), (first, 0)]), reference, found)
+
+
+def _clearest_shift(
+    labels: list[str], reference: str, psi: Floats, big: Mask, p_value: Floats
+) -> Case:
+    clearest, highest = int(np.lexsort((-psi, p_value, ~big))[0]), int(psi.argmax())
+    reason = (
+        f"Its rows moved: PSI is {psi[clearest]:.2f} in {labels[clearest]}, against {reference}."
+    )
+    if highest != clearest:
+        reason += f" Its highest, {psi[highest]:.2f} in {labels[highest]}, is less certain."
+    return Case(min(p_value[clearest] * len(labels), 1), reason, big[clearest])
 
 
 def _flat(sums: Sums) -> Sums:
@@ -69,7 +79,7 @@ def _flat(sums: Sums) -> Sums:
 
 def changes(
     sums: Sums, labels: list[str], ordered: bool, design_effects: Floats
-) -> Iterator[list[Case]]:
+) -> Iterator[dict[str, Case]]:
     """The cases for reversed and for faded, over every way to say "before" and "after"."""
     sides, when = _comparisons(labels, ordered)
     split = _flat(sums.map(partial(np.einsum, "wsp,fpbc->fwsbc", sides)))
@@ -87,10 +97,10 @@ def changes(
         turn, fade = int(opposite[own].argmin()), int(weaker[own].argmin())
         turned = f"Its effect runs the other way {when[turn]}."
         faded = f"Its signal fell from {was[own][fade]:.2g} to {now[own][fade]:.2g} {when[fade]}."
-        yield [
-            Case(min(opposite[own][turn] * len(when), 1), turned),
-            Case(min(weaker[own][fade] * len(when), 1), faded),
-        ]
+        yield {
+            "reversed": Case(min(opposite[own][turn] * len(when), 1), turned),
+            "faded": Case(min(weaker[own][fade] * len(when), 1), faded),
+        }
 
 
 def _comparisons(labels: list[str], ordered: bool) -> tuple[Floats, list[str]]:
@@ -99,10 +109,8 @@ def _comparisons(labels: list[str], ordered: bool) -> tuple[Floats, list[str]]:
     if not ordered:
         return np.stack([1 - each, each], axis=1), [f"in {label}" for label in labels]
     earlier, inner = np.tri(len(labels), k=-1), labels[1:-1]
-    before, after = (
-        np.vstack([earlier[1:], earlier[1:-1]]),
-        np.vstack([1 - earlier[1:], each[1:-1]]),
-    )
+    before = np.vstack([earlier[1:], earlier[1:-1]])
+    after = np.vstack([1 - earlier[1:], each[1:-1]])
     when = [f"from {label} on" for label in inner]
     when += [f"in {label}" for label in (labels[-1], *inner)]
     return np.stack([before, after], axis=1), when

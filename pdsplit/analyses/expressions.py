@@ -5,6 +5,7 @@ names and words enter it only as Python literals.
 """
 
 import ast
+import math
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterator
@@ -15,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from pdsplit._utils.arrays import Floats, Mask
-from pdsplit.binning.bins import Levels
+from pdsplit.binning.levels import Levels
 from pdsplit.measures.sums import PRIVATE_ROWS
 from pdsplit.reading.points import points_of
 from pdsplit.reading.scales import Scale
@@ -97,9 +98,7 @@ def operand(feature: FeatureResult, scale: Scale, frame: pd.DataFrame) -> Operan
             continue
         plain = frame[feature.name].dtype in ("float64", "int64") and scale.form == "number"
         code = column if plain else code
-        specials = [
-            each for each in getattr(feature.tested.bins, "specials", ()) if np.isfinite(each)
-        ]
+        specials = list(filter(math.isfinite, getattr(feature.tested.bins, "specials", ())))
         if specials and scale.form == "number":
             code += f".mask(lambda x: x.isin({specials!r}))"
             numbers = np.where(np.isin(numbers, specials), np.nan, numbers)
@@ -115,15 +114,14 @@ def arithmetic(a: Operand, b: Operand) -> Iterator[tuple[Made, Floats]]:
         code = f"({b.code} - {a.code}).dt.total_seconds() / 86400"
         yield Made(f"days from {a.name} to {b.name}", (a.name, b.name), code), b.values - a.values
         return
-    yield (
-        Made(f"{b.name} - {a.name}", (b.name, a.name), f"{b.code} - {a.code}"),
-        b.values - a.values,
-    )
+    difference = Made(f"{b.name} - {a.name}", (b.name, a.name), f"{b.code} - {a.code}")
+    yield difference, b.values - a.values
     if (b.values <= 0).sum() > (a.values <= 0).sum():
         a, b = b, a
     if (b.values < 0).mean() < 0.01:
-        some_zero = (b.values == 0).any()
-        code = f"{a.code} / {b.code}" + '.replace(0, float("nan"))' * bool(some_zero)
+        code = f"{a.code} / {b.code}"
+        if (b.values == 0).any():
+            code += '.replace(0, float("nan"))'
         ratio = a.values / np.where(b.values == 0, np.nan, b.values)
         yield Made(f"{a.name} / {b.name}", (a.name, b.name), code), ratio
 
@@ -149,9 +147,8 @@ def contents(name: Hashable, cells: "pd.Series[Any]") -> Iterator[tuple[Made, Ma
         found, ends = _common(words if several else []), (r"\b", r"\b")
     for word, held in found:
         pattern = re.escape(word).join(ends)
-        code = (
-            f"{_TEXT.format(column)}.str.contains({pattern!r}, case=False, na=False).astype(bool)"
-        )
+        found_in = f".str.contains({pattern!r}, case=False, na=False).astype(bool)"
+        code = _TEXT.format(column) + found_in
         yield Made(f"{name} has {word}", (name,), code), held
 
 

@@ -5,6 +5,8 @@ what of its bins lies outside that space. So a step needs only the table of the 
 against each candidate, and no model is ever refitted.
 """
 
+import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -47,11 +49,9 @@ class Forward:
         self.rows = mass.sum() ** 2 / (mass if rows.squares is None else rows.squares).sum()
         self.left = outcome.T @ (outcome * mass[:, None])  # the residuals' sums of products
         self.variance = self.unexplained
-        sizes = self._tables(np.zeros(len(outcome), np.uint8), 1, weights)[:, 0]
-        weighted = (
-            self._tables(np.zeros(len(mass), np.uint8), 1, mass * each) for each in outcome.T
-        )
-        self.residuals = np.stack([each[:, 0] for each in weighted], axis=-1)
+        by_bin = partial(self._tables, np.zeros(len(outcome), np.uint8), 1)
+        sizes = by_bin(weights)[:, 0]
+        self.residuals = np.stack([by_bin(mass * each)[:, 0] for each in outcome.T], axis=-1)
 
         ordered = np.arange(width) < np.array(candidates.ranked)[:, None]
         straight, curved = order_scores(sizes / mass.sum(), ordered)
@@ -83,9 +83,8 @@ class Forward:
         _, gains, used = self._sweep(slice(None))
         spare = max(1 - len(self.overlap) / self.rows, 1e-9) * self.rows * self.directions
         noise = max(self.unexplained, 1e-6 * self.variance) / spare
-        chi2 = (gains**2).sum(axis=-1).cumsum(axis=1)[:, _SHAPES] / (
-            noise * design_effects[:, None]
-        )
+        explained = (gains**2).sum(axis=-1).cumsum(axis=1)[:, _SHAPES]
+        chi2 = explained / (noise * design_effects[:, None])
         freedom = used.cumsum(axis=1)[:, _SHAPES] * self.directions
         net = np.where(freedom > 0, chi2 - 2 * freedom, -np.inf)
         p_values = np.where(freedom > 0, chdtrc(freedom.clip(1), chi2), 1)
@@ -101,10 +100,8 @@ class Forward:
         overlap = np.einsum("ta,fab->tfb", vectors, tables) - np.tensordot(inside, self.overlap, 1)
         made_of = -np.tensordot(inside, self.made_of, 1)
         made_of[:, feature] += vectors
-        self.overlap, self.made_of = (
-            np.vstack([self.overlap, overlap]),
-            np.vstack([self.made_of, made_of]),
-        )
+        self.overlap = np.vstack([self.overlap, overlap])
+        self.made_of = np.vstack([self.made_of, made_of])
         self.outside -= _products(overlap)
         self.residuals -= np.tensordot(overlap, gains, (0, 0))
         self.effects += np.tensordot(made_of, gains, (0, 0))
@@ -114,10 +111,8 @@ class Forward:
     def fitted(self) -> Floats:
         """Each row's outcome, as the features taken predict it."""
         used = np.flatnonzero(self.effects.any(axis=(1, 2)))
-        return sum(
-            (self.effects[at].take(self.codes[at], axis=0) for at in used),
-            np.zeros((len(self.codes[0]), 1)),
-        )
+        effects = (self.effects[at].take(self.codes[at], axis=0) for at in used)
+        return sum(effects, np.zeros((len(self.codes[0]), 1)))
 
     def _sweep(self, which: slice) -> tuple[Floats, Floats, Floats]:
         """Each term less all before it, as a unit vector of bins; its gain; if any is left."""
@@ -142,10 +137,8 @@ class Forward:
         for first, sizes, packed in self.packs:
             joint = np.bincount(packed * np.uint16(size) + by, weights, size * np.prod(sizes))
             for place, own in enumerate(sizes):
-                before = int(np.prod(sizes[:place]))
-                table = (
-                    joint.reshape(before, own, -1).sum(axis=0).reshape(own, -1, size).sum(axis=1)
-                )
+                without_earlier = joint.reshape(math.prod(sizes[:place]), own, -1).sum(axis=0)
+                table = without_earlier.reshape(own, -1, size).sum(axis=1)
                 tables[first + place, :, :own] = table.T
         return tables
 

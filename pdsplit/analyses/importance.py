@@ -13,13 +13,12 @@ from pdsplit._utils.progress import track
 from pdsplit.analyses.axes import axes_of
 from pdsplit.analyses.findings import Findings
 from pdsplit.analyses.interactions import Pair, interactions
-from pdsplit.binning.bins import Ranges
+from pdsplit.binning.ranges import Ranges
 from pdsplit.counting.design import Batch
 from pdsplit.measures.chance import ALPHA
 from pdsplit.measures.scores import entropy
 from pdsplit.reading.points import points_of
 from pdsplit.results.result import FeatureResult
-from pdsplit.sources import FrameSource
 from pdsplit.sources.study import Study
 
 MOST_FEATURES, MOST_ROWS, MOST_CLASSES = 200, 100_000, 50
@@ -51,8 +50,7 @@ def importance(
     names, pairs = [feature.name for feature in features], _real_pairs(study, features)
 
     drawn = study.drawn(names, MOST_ROWS, seed)
-    assert isinstance(drawn.source, FrameSource)
-    batch = drawn.source.values([*names, *drawn.sample.design.columns])
+    batch = drawn.in_memory.values([*names, *drawn.sample.design.columns])
     rows = drawn.sample.design.rows(batch)
     x = _Inputs.of(features, batch, pairs)
     weights = rows.mass
@@ -64,7 +62,7 @@ def importance(
     with threadpool_limits(1 if len(weights) < _FEW_ROWS else None, "openmp"):
         rise, error = _held_out_losses(x, rows.classes, weights, drawn.units(), rng)
 
-    bits = entropy(np.divide(sample.class_sizes, sum(sample.class_sizes)))
+    bits = entropy(sample.class_shares)
     data = {
         "importance": rise / bits,
         "error": error / bits,
@@ -138,10 +136,8 @@ def _held_out_losses(
         test = folds[fold]
         if feature == 0:
             train = np.setdiff1d(order, test)
-            model, held_out = (
-                _fit(x.matrix(train), y[train], weights[train], x.levels, rng),
-                x.matrix(test),
-            )
+            model = _fit(x.matrix(train), y[train], weights[train], x.levels, rng)
+            held_out = x.matrix(test)
             usual = _losses(model, held_out, y[test])
         x.take_from(held_out, test, feature, rng.permutation(test))
         rises[fold][feature] = _losses(model, held_out, y[test]) - usual

@@ -10,16 +10,19 @@ from msgspec.structs import replace
 from pdsplit._utils.arrays import Floats, code_type, ratio
 from pdsplit._utils.messages import listing, percent, quoted
 from pdsplit.analyses import drift
+from pdsplit.analyses.drift import Case
 from pdsplit.analyses.findings import Findings
 from pdsplit.analyses.periods import NamedBins
-from pdsplit.analyses.stability import compared, count_tables, judged
+from pdsplit.analyses.stability import Examined, compared, count_tables, judged
 from pdsplit.analyses.validation import bins_beside, held
-from pdsplit.binning.bins import Levels, assign_later
-from pdsplit.counting.design import Batch, Design, Sample
+from pdsplit.binning.bins import assign_later
+from pdsplit.binning.levels import Levels
+from pdsplit.counting.design import Batch, Design
+from pdsplit.counting.sample import Sample
 from pdsplit.measures.sums import PRIVATE_ROWS, Sums
 from pdsplit.results.result import FeatureResult
 from pdsplit.sources import Source
-from pdsplit.sources.study import read_as_before
+from pdsplit.sources.opening import read_as_before
 
 _OTHER_RATE = 1.75  # times the odds
 _SIDES = ["the report's data", "the other data"]
@@ -30,34 +33,34 @@ def stability_beside(sample: Sample, features: Sequence[FeatureResult], other: S
     notes: list[str] = []
     design = _design_of_other(sample, features, other, notes)
     counted = count_tables(partial(_count, other, design), features)
+    beside = partial(_beside, design)
     tables = [
-        (
-            _beside(each.require_bins().sums, shown, design),
-            _beside(each.tested.sums, default, design),
-        )
-        for each, (shown, default) in zip(features, counted, strict=True)
+        (beside(feature.require_bins().sums, shown), beside(feature.tested.sums, default))
+        for feature, (shown, default) in zip(features, counted, strict=True)
     ]
-    rows, findings, histories = compared(features, tables, _SIDES, True)
-    for feature, (shown, _), cases in zip(features, tables, findings, strict=True):
+    examined = compared(features, tables, _SIDES, ordered=True)
+    for feature, (shown, _), found in zip(features, tables, examined, strict=True):
         table = partial(bins_beside, feature.name, feature.require_bins(), shown)
-        histories[feature.name] = histories[feature.name]._replace(beside=table)
-        if (expected := _expected_rare(feature)) is not None:
-            fair = np.ones((2, len(expected) + 1, 1))
-            fair[0, :-1, 0] = expected
-            expecting = shown.map(partial(np.multiply, fair))[None]
-            (moved,) = drift.shift(expecting, _SIDES, np.array([feature.own_effect]))[2]
-            cases[2] = moved._replace(reason=cases[2].reason)
+        found.history = found.history._replace(beside=table)
+        found.cases["shifted"] = _allowing_for_rare_levels(feature, shown, found.cases["shifted"])
     if features and design.target and design.target.binary:
-        # As `transform` places them: a number that is new goes to the nearest range.
-        placed = [shown.map(lambda table: table[..., :2].sum(axis=0)) for shown, _ in counted]
-        both_classes = placed[0].rows.any(axis=0).all()
-        for place, found in held(features, placed).items() if both_classes else ():
-            rows[place] |= {"auc": found.auc, "auc_other": found.auc_other}
-            # Any WoE flatters its own rows. That is a finding only if the bins were fitted too.
-            clearer = found.faded.p_value < findings[place][1].p_value
-            if features[place].fitted and found.faded.big and clearer:
-                findings[place][1] = found.faded
-    return judged(rows, findings, histories, notes)
+        _add_auc(features, [shown for shown, _ in counted], examined)
+    return judged(examined, notes)
+
+
+def _add_auc(
+    features: Sequence[FeatureResult], counted: list[Sums], examined: list[Examined]
+) -> None:
+    """How well each WoE ranks the rows. As in `transform`, a new number has the nearest range's."""
+    placed = [each.map(lambda table: table[..., :2].sum(axis=0)) for each in counted]
+    if not placed[0].rows.any(axis=0).all():
+        return
+    for place, (auc, auc_other, faded) in held(features, placed).items():
+        found = examined[place]
+        found.numbers |= {"auc": auc, "auc_other": auc_other}
+        # Any WoE flatters its own rows. That is a finding only if the bins were fitted too.
+        if features[place].fitted and faded.big:
+            found.cases["faded"] = min(faded, found.cases.get("faded", faded))
 
 
 def _count(other: Source, design: Design, features: NamedBins) -> list[Sums]:
@@ -97,7 +100,7 @@ def _design_of_other(
     return replace(design, unlabelled=_more_unlabelled(sample, design, other, notes))
 
 
-def _beside(own: Sums, theirs: Sums, design: Design) -> Sums:
+def _beside(design: Design, own: Sums, theirs: Sums) -> Sums:
     """The report's counts as the first period, and the other data's as the second."""
     classes = slice(None if design.unlabelled else -1) if design.target else slice(-1, None)
 
@@ -136,7 +139,7 @@ def _more_unlabelled(sample: Sample, design: Design, other: Source, notes: list[
 
 def _changed_rate(sample: Sample, sizes: Floats, rows: float) -> list[str]:
     """A note, if the odds of the event are far from what they were, beyond chance."""
-    shares = np.array([ratio(each, sum(each)) for each in (np.array(sample.class_sizes), sizes)])
+    shares = np.array([sample.class_shares, ratio(sizes, sizes.sum())])
     table = shares * [[sample.rows], [rows]]
     gap = abs(np.diff(np.log(table[:, 1] + 0.5) - np.log(table[:, 0] + 0.5)).item())
     if gap < max(math.log(_OTHER_RATE), 3 * math.sqrt((1 / (table + 0.5)).sum())):
@@ -145,17 +148,21 @@ def _changed_rate(sample: Sample, sizes: Floats, rows: float) -> list[str]:
     return [f"The event rate is {now} in the other data, and was {before} in the report's."]
 
 
-def _expected_rare(feature: FeatureResult) -> Floats | None:
-    """For levels with a `(rare)` bin: how many times its rows each bin should get in new data.
+def _allowing_for_rare_levels(feature: FeatureResult, sums: Sums, shifted: Case) -> Case:
+    """The case for a shift, against the rows that a `(rare)` bin should get in new data.
 
     Levels were pooled for having been rare by luck too. By Good and Turing's estimate, the pool
     gains as many rows as the levels held that only just stayed out of it.
     """
     binned = feature.require_bins()
     if not (isinstance(binned.bins, Levels) and binned.bins.rare):
-        return None
+        return shifted
     sizes, by_level = binned.sums.sizes, feature.tested.sums.sizes[:-1]
     gained, pool = by_level[by_level == PRIVATE_ROWS].sum(), binned.bins.unknown
     expected = np.full(len(sizes), max(1 - ratio(gained, sizes[:-1].sum() - sizes[pool]), 0))
     expected[[pool, -1]] = 1 + ratio(gained, sizes[pool]), 1
-    return expected
+    factors = np.ones((2, len(expected) + 1, 1))
+    factors[0, :-1, 0] = expected
+    fair = sums.map(lambda table: table * factors)[None]
+    (moved,) = drift.shift(fair, _SIDES, np.array([feature.own_effect])).cases
+    return moved._replace(reason=shifted.reason)

@@ -1,5 +1,6 @@
 """Count features period by period."""
 
+import math
 import re
 from collections.abc import Hashable, Sequence
 from functools import partial
@@ -10,8 +11,10 @@ import pandas as pd
 from msgspec.structs import replace
 
 from pdsplit._utils.messages import quoted
-from pdsplit.binning.bins import Bins, Levels, Ranges, assign_later
+from pdsplit.binning.bins import Bins, assign_later
+from pdsplit.binning.levels import Levels
 from pdsplit.binning.methods import DEFAULT_RECIPE
+from pdsplit.binning.ranges import Ranges
 from pdsplit.binning.recipe import Recipe
 from pdsplit.counting import jobs
 from pdsplit.counting.design import Batch, Design
@@ -23,6 +26,7 @@ from pdsplit.sources.study import Study
 
 MOST_PERIODS = 60
 _NUMBERED = re.compile(r"\D*([0-9]{4}\D+)?[0-9]+")
+_UNITS = ("min", "h", "D", "W", "M", "Q", "Y")
 _CALENDAR_PERIODS = 18
 _PERIOD_ROWS = 200  # wanted on average, as long as two periods remain
 
@@ -90,13 +94,14 @@ def _plan_calendar(
     end = scale.value(histogram.high[last]).tz_localize(None)
     most = min(max(rows // _PERIOD_ROWS, 4), _CALENDAR_PERIODS)
     # Dates that stand for months or days are not split into weeks or hours.
-    moments = [scale.value(point) for point in histogram.low[: MOST_PERIODS * histogram.exact]]
-    days = moments and all(each == each.normalize() for each in moments)
+    moments = [scale.value(point) for point in histogram.low[:MOST_PERIODS]]
+    days = histogram.exact and all(each == each.normalize() for each in moments)
     months = days and all(each.day == 1 for each in moments)
-    for unit in ("min", "h", "D", "W", "M", "Q", "Y")[4 if months else 2 if days else 0 :]:
+    shortest = "M" if months else "D" if days else "min"
+    for unit in _UNITS[_UNITS.index(shortest) :]:
         if (count := pd.Period(end, unit).ordinal - pd.Period(start, unit).ordinal + 1) <= most:
             break
-    periods = pd.period_range(start, end, freq=unit)[:: -(-count // most)]
+    periods = pd.period_range(start, end, freq=unit)[:: math.ceil(count / most)]
     edges = [scale.point(period.start_time) for period in periods[1:]]
     labels = [str(period.start_time.date() if unit == "W" else period) for period in periods]
     return replace(bins, edges=tuple(edges), singles={}), labels

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pdsplit._utils.arrays import Floats
 from pdsplit._utils.names import index_of
 from pdsplit._utils.progress import track
 from pdsplit.analyses.axes import Axis, axes_of
@@ -27,7 +28,6 @@ _STEP_CELLS = 1 << 17  # of it scored at once, in cache
 
 def redundancy(study: Study, features: Sequence[FeatureResult]) -> Findings:
     """A square table that reads like absolute correlations. The details are each one's entropy."""
-    source, design = study.source, study.sample.design
     if len(features) > MOST_FEATURES:
         raise ValueError(
             f"redundancy takes at most {MOST_FEATURES:,} features, not {len(features):,}. "
@@ -37,33 +37,34 @@ def redundancy(study: Study, features: Sequence[FeatureResult]) -> Findings:
     axes = axes_of(features, _RANGES, _LEVELS)
     names = index_of(axis.name for axis in axes)
     order = np.argsort([axis.size > _DENSE for axis in axes], kind="stable")
-    axes = [axes[place] for place in order]
-    dense = sum(axis.size <= _DENSE for axis in axes)
-    sizes = np.array([axis.size for axis in axes], int)
-    starts = np.append(0, sizes.cumsum())
-    gaps = np.concatenate([np.zeros(0, bool), *(axis.gaps for axis in axes)])
     strength = np.zeros((len(axes), len(axes)))
+    if features:
+        _fill_upper_half(strength, study, [axes[at] for at in order], _rows_per_weight(features[0]))
+    strength, back = np.triu(strength, 1), order.argsort()
+    strength = (strength + strength.T + np.eye(len(names)))[np.ix_(back, back)]
+    bits = {each.name: float(split_info(each.tested.sums.counts)) for each in features}
+    return Findings(pd.DataFrame(strength, names, names), bits)
+
+
+def _fill_upper_half(
+    strength: Floats, study: Study, axes: list[Axis], rows_per_weight: float
+) -> None:
+    """Each feature against the later ones. Those of few levels come first, many to a pass."""
+    design, sizes = study.sample.design, np.array([axis.size for axis in axes])
+    dense, starts = int(np.count_nonzero(sizes <= _DENSE)), np.append(0, sizes.cumsum())
+    gaps = np.concatenate([axis.gaps for axis in axes])
     passes = _strips(sizes, 0, dense, _PASS_CELLS)
     for first, stop in track(passes, len(passes), "Comparing features"):
         job = partial(count_pairs, design, axes[first:stop], axes[stop:], False)
         read = [*(axis.name for axis in axes[first:]), *design.columns]
-        cells = source.total(job, read)[0, 0] * _rows_per_weight(features[0])
+        cells = study.source.total(job, read)[0, 0] * rows_per_weight
         for top, bottom in _strips(sizes, first, stop, _STEP_CELLS):
             begin, end = starts[[top, bottom]] - starts[first]
-            strip = cells[begin:end, begin:]
+            strip, down, across = cells[begin:end, begin:], sizes[top:bottom], sizes[top:]
             own_gaps = gaps[starts[top] : starts[bottom]], gaps[starts[top] :]
-            strength[top:bottom, top:] = pair_redundancy(
-                strip, sizes[top:bottom], sizes[top:], own_gaps
-            )
+            strength[top:bottom, top:] = pair_redundancy(strip, down, across, own_gaps)
     for place in track(range(dense, len(axes) - 1), len(axes) - dense - 1, "Comparing levels"):
-        strength[place, place + 1 :] = _of_many_levels(
-            study, axes[place:], _rows_per_weight(features[0])
-        )
-    strength, back = np.triu(strength, 1), order.argsort()
-    strength = (strength + strength.T + np.eye(len(names)))[np.ix_(back, back)]
-    table = pd.DataFrame(strength, names, names)
-    bits = {each.name: float(split_info(each.tested.sums.counts)) for each in features}
-    return Findings(table, bits)
+        strength[place, place + 1 :] = _of_many_levels(study, axes[place:], rows_per_weight)
 
 
 def _of_many_levels(study: Study, axes: Sequence[Axis], rows_per_weight: float) -> list[float]:

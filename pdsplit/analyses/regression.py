@@ -33,9 +33,8 @@ def fit_card(
     encodings = (woe_encoding(each.name, each.require_bins()) for each in features)
     woe = [each.outputs[each.bins.assign(batch[each.name])] for each in encodings]
     # The penalty is weighed against the number of rows, whatever the scale of their weights.
-    weights = (
-        None if rows.mass is None else rows.mass * min(study.sample.rows, most) / rows.mass.sum()
-    )
+    used = min(study.sample.rows, most)
+    weights = None if rows.mass is None else rows.mass * used / rows.mass.sum()
     model = LogisticRegression(solver="newton-cholesky", tol=1e-8)
     coefficients = model.fit(np.transpose(woe), rows.classes, weights).coef_[0].tolist()
     if wrong := [name for name, each in zip(names, coefficients, strict=True) if each < 0]:

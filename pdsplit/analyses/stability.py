@@ -1,8 +1,9 @@
 """Whether a feature's rows, and its effect, hold over time."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
+from dataclasses import dataclass
 from functools import partial
 from itertools import repeat
 from typing import Any, NamedTuple, TypeAlias
@@ -30,6 +31,7 @@ from pdsplit.sources.study import Study
 _LEVEL = 0.02  # for each of the three tests, so that together they err about one time in twenty
 _STACK_CELLS = 1 << 16
 _VERDICTS = ("reversed", "faded", "shifted", "stable")
+_NO_CASE = Case(1.0, "", big=False)
 
 # A feature's sums [period, bin, class], on the report's bins and on the default ones.
 # The last class is the rows that have no label, as recent ones often do not.
@@ -47,9 +49,12 @@ class History(NamedTuple):
     beside: Callable[[], pd.DataFrame] | None = None  # its own bins, beside one other set of data
 
 
-class _Examined(NamedTuple):
+@dataclass
+class Examined:
+    """One feature's numbers for the table, the case for each verdict, and its history."""
+
     numbers: dict[str, float]
-    cases: list[Case]
+    cases: dict[str, Case]
     history: History
 
 
@@ -72,7 +77,7 @@ def stability_over(study: Study, features: Sequence[FeatureResult], by: Any) -> 
         raise ValueError(f"by={quoted(periods.name)} has rows in one period only.")
     tables = [(shown[used], default[used]) for shown, default in tables]
     notes = []
-    measured = study.sample.rows / (1 - study.sample.unlabelled * (not design.within))
+    measured = study.sample.rows / (1 if design.within else 1 - study.sample.unlabelled)
     if tables and (left_out := round(measured - tables[0][0].rows.sum())) > 0:
         notes.append(f"Left out for having no {quoted(periods.name)}: {plural(left_out, 'row')}.")
     if study.sample.dependence and features:
@@ -84,50 +89,41 @@ def stability_over(study: Study, features: Sequence[FeatureResult], by: Any) -> 
             for each, own in zip(features, found.values(), strict=True)
         ]
     labels = [periods.labels[at] for at in used]
-    return judged(*compared(features, tables, labels, periods.ordered), notes)
+    return judged(compared(features, tables, labels, periods.ordered), notes)
 
 
 def compared(
-    features: Sequence[FeatureResult],
-    tables: list[ByPeriod],
-    labels: list[str],
-    ordered: bool,
-) -> tuple[list[dict[str, float]], list[list[Case]], dict[Hashable, History]]:
-    """Each feature's numbers, its cases in the order of the verdicts, and its history."""
-    axes, found = coarse_axes(features), dict[int, _Examined]()
-    alike = defaultdict(list)  # by the shape of their tables
-    for place, (axis, (shown, default)) in enumerate(zip(axes, tables, strict=True)):
-        alike[shown.rows.shape, axis.size].append(
-            (place, shown, default.merged(axis.group_of, axis.size))
-        )
+    features: Sequence[FeatureResult], tables: list[ByPeriod], labels: list[str], ordered: bool
+) -> list[Examined]:
+    """Each feature, examined in a stack with others whose tables have the same shape."""
+    axes, alike = coarse_axes(features), defaultdict(list)
+    for place, (axis, (shown, _)) in enumerate(zip(axes, tables, strict=True)):
+        alike[shown.rows.size, axis.size].append(place)
     stacks = [
-        own[part]
-        for own in alike.values()
-        for part in slices(len(own), _STACK_CELLS // (own[0][1].rows.size * len(labels)) + 1)
+        places[part]
+        for (cells, _), places in alike.items()
+        for part in slices(len(places), _STACK_CELLS // (cells * len(labels)) + 1)
     ]
-    for stack in track(stacks, len(stacks), "Comparing"):
-        places, *sums = zip(*stack, strict=True)
-        shown, coarse = (Sums.combine(np.stack, each) for each in sums)
-        some = [(features[place], axes[place]) for place in places]
-        found.update(zip(places, _examine(some, shown, coarse, labels, ordered), strict=True))
-    in_order = [found[place] for place in range(len(features))]
-    histories = {each.history.groups.name: each.history for each in in_order}
-    return [each.numbers for each in in_order], [each.cases for each in in_order], histories
+    found: dict[int, Examined] = {}
+    for places in track(stacks, len(stacks), "Comparing"):
+        shown = Sums.combine(np.stack, [tables[at][0] for at in places])
+        grouped = [tables[at][1].merged(axes[at].group_of, axes[at].size) for at in places]
+        some = [(features[at], axes[at]) for at in places]
+        examined = _examine(some, shown, Sums.combine(np.stack, grouped), labels, ordered)
+        found.update(zip(places, examined, strict=True))
+    return [found[place] for place in range(len(features))]
 
 
-def judged(
-    rows: list[dict[str, float]],
-    findings: list[list[Case]],
-    histories: dict[Hashable, History],
-    notes: list[str],
-) -> Findings:
+def judged(features: list[Examined], notes: list[str]) -> Findings:
     """The table with each feature's verdict and reason, and in their order."""
+    histories = {each.history.groups.name: each.history for each in features}
+    rows = [each.numbers for each in features]
     table = pd.DataFrame(rows or {"psi": []}, index_of(histories, "feature"))
     table["verdict"], table["reason"] = "stable", "No change that is both large and beyond chance."
     sparse = "Chance could give its PSI, with so few rows in a bin."
     table.loc[table["psi"] >= scores.PSI_RULE, "reason"] = sparse
-    for place, verdict in reversed(list(enumerate(_VERDICTS[:-1]))):
-        cases = [found[place] for found in findings]
+    for verdict in reversed(_VERDICTS[:-1]):
+        cases = [each.cases.get(verdict, _NO_CASE) for each in features]
         real = chance.q_value(np.array([case.p_value for case in cases])) < _LEVEL
         holds = real & np.array([case.big for case in cases], bool)
         table.loc[holds, "verdict"] = verdict
@@ -157,13 +153,13 @@ def _examine(
     coarse: Sums,
     labels: list[str],
     ordered: bool,
-) -> Iterator[_Examined]:
+) -> Iterator[Examined]:
     """The shift is that of all rows. The effect is judged where there are labels of two classes."""
     own, effects = np.array([(each.own_effect, each.design_effect) for each, _ in features]).T
     psi, reference, shifted = drift.shift(shown, labels, own)
     numbers = {"psi": psi.max(axis=1)}
     both = np.flatnonzero(np.count_nonzero(coarse.rows[0, ..., :-1].sum(axis=1), axis=-1) > 1)
-    changes: Iterable[list[Case]] = repeat([drift.NOTHING] * 2)
+    changes: Iterable[dict[str, Case]] = repeat({})
     if len(both) < 2:
         coarse = coarse.map(lambda table: table.sum(axis=-1, keepdims=True))
     else:
@@ -175,4 +171,4 @@ def _examine(
     for place, ((_, axis), cases) in enumerate(zip(features, changes, strict=False)):
         row = {key: each.item(place) for key, each in numbers.items()}
         history = History(labels, reference, psi[place], axis, coarse[place])
-        yield _Examined(row, [*cases, shifted[place]], history)
+        yield Examined(row, cases | {"shifted": shifted[place]}, history)

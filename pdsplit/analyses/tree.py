@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any, Self
 
 import numpy as np
@@ -14,15 +14,15 @@ from pdsplit._utils.arrays import Floats, ratio
 from pdsplit._utils.messages import listing
 from pdsplit._utils.names import index_of
 from pdsplit.binning.binned import Binned
-from pdsplit.binning.bins import Bins, Ranges
+from pdsplit.binning.bins import Bins
 from pdsplit.binning.methods import METHODS
+from pdsplit.binning.ranges import Ranges
 from pdsplit.binning.recipe import Recipe
 from pdsplit.binning.split import first_best
 from pdsplit.measures.chance import chance_gain
 from pdsplit.measures.scores import CRITERIA, info_gain
 from pdsplit.measures.sums import in_stacks_by_size
 from pdsplit.results.result import Result
-from pdsplit.sources.frame import FrameSource
 from pdsplit.sources.study import Study
 
 SAMPLED_ROWS = 500_000  # of a source that is not in pandas, where each node would cost passes
@@ -46,13 +46,11 @@ class Branch:
     def grown(cls, study: Study, criterion: str, depth: int) -> Self:
         """Split a study's columns again and again, each as it was read over all rows."""
         columns, rows, notes = study.columns, study.sample.rows, []
-        keys = set(
-            Result.of(study.sample, list(columns.values())).with_verdict("identifier", "unusable")
-        )
-        splits = {name: study.recipes[name] for name in columns if name not in keys}
-        at_thresholds = cache(
-            lambda recipe: replace(recipe, method=METHODS["split"], criterion=criterion)
-        )
+        judged = Result.of(study.sample, list(columns.values()))
+        left_out = set(judged.with_verdict("identifier", "unusable"))
+        splits = {name: study.recipes[name] for name in columns if name not in left_out}
+        # One recipe for all that were alike, so that they are still counted together.
+        at_thresholds = cache(partial(replace, method=METHODS["split"], criterion=criterion))
         for name in splits:
             if columns[name].require_bins().bins.ordered:
                 splits[name] = at_thresholds(splits[name])
@@ -70,7 +68,7 @@ class Branch:
     def _grow(
         cls, study: Study, splits: dict[Hashable, Recipe], sizes: Floats, criterion: str, depth: int
     ) -> Self:
-        design, target, source = study.sample.design, study.sample.target, study.source
+        design, target, source = study.sample.design, study.sample.target, study.in_memory
         amounts = sizes.astype(int) if design.weights is None else sizes
         counts = pd.Series(amounts, index_of(target.classes, target.name))
         if not _can_split(sizes, depth) or not splits:
@@ -82,15 +80,13 @@ class Branch:
 
         best = first_best(merits)
         name, binned = list(splits)[best], tables[best]
-        assert isinstance(source, FrameSource)
         codes, labels = binned.bins.assign(source.values([name])[name]), binned.bins.labels
         children, conditions = {}, {}
         for code in np.flatnonzero(binned.sums.sizes).tolist():
             below, part = binned.sums.cells[code], study
             if _can_split(below, depth - 1):
-                part = study.part(
-                    source.subset(np.flatnonzero(codes == code), [*splits, *design.columns])
-                )
+                rows = np.flatnonzero(codes == code)
+                part = study.part(source.subset(rows, [*splits, *design.columns]))
             children[labels[code]] = cls._grow(part, splits, below, criterion, depth - 1)
             conditions[labels[code]] = _condition(binned.bins, code)
         score = float(CRITERIA[criterion](binned.sums.counts))

@@ -57,10 +57,7 @@ def bins_beside(name: Hashable, binned: Binned, sums: Sums) -> pd.DataFrame:
             columns[f"rate{suffix}"] = counts.rates[:, 1] * unless_empty
             columns[f"woe{suffix}"] = scores.woe(counts) * unless_empty
     columns["psi"] = scores.bin_iv(sizes.counts)
-    order = [
-        key + suffix for key in ("rows", "share", "rate", "woe", "psi") for suffix in ("", "_other")
-    ]
-    labels = label_encoding(name, binned).outputs[shown]
-    return pd.DataFrame(
-        {key: columns[key][shown] for key in order if key in columns}, index_of(labels, name)
-    )
+    keys = ("rows", "share", "rate", "woe", "psi")
+    order = [title for key in keys for title in (key, f"{key}_other") if title in columns]
+    labels = index_of(label_encoding(name, binned).outputs[shown], name)
+    return pd.DataFrame({title: columns[title][shown] for title in order}, labels)

@@ -9,7 +9,10 @@ from msgspec.structs import replace
 
 from pdsplit._utils.arrays import Codes, Mask
 from pdsplit._utils.messages import quoted, unknown
-from pdsplit.binning.bins import RARE, Bins, Levels, Ranges
+from pdsplit.binning.bins import Bins
+from pdsplit.binning.codes import RARE
+from pdsplit.binning.levels import Levels
+from pdsplit.binning.ranges import Ranges
 from pdsplit.measures.sums import PRIVATE_ROWS, Sums
 
 FEW_LEVELS = 20  # that may all be named, however rare
@@ -29,10 +32,15 @@ class Binned(Struct, frozen=True, gc=False):
             shown[: self.bins.regular] = True
         return np.flatnonzero(shown)
 
+    @property
+    def shown_labels(self) -> list[str]:
+        """The labels of those."""
+        labels = self.bins.labels
+        return [labels[code] for code in self.shown.tolist()]
+
     def code_of(self, name: Hashable, label: object) -> int:
         """The bin that a table lists under a label. `name` is the feature's, for the error."""
-        labels = self.bins.labels
-        codes: dict[str, int] = {labels[code]: code for code in self.shown.tolist()}
+        codes = dict(zip(self.shown_labels, self.shown.tolist(), strict=True))
         if str(label) not in codes:
             raise unknown(f"bin of {quoted(name)} is", label, codes)
         return codes[str(label)]

@@ -7,9 +7,9 @@ import numpy as np
 
 from pdsplit._utils.arrays import Floats, Mask, padded
 from pdsplit.binning.assign import in_precision
-from pdsplit.binning.bins import Ranges, RangeStack
 from pdsplit.binning.edges import edges_between, single_values
 from pdsplit.binning.histogram import Histogram, Histograms
+from pdsplit.binning.ranges import Ranges, RangeStack
 from pdsplit.binning.recipe import Recipe
 from pdsplit.measures.sums import Sums
 from pdsplit.reading.scales import Scale

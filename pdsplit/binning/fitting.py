@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from pdsplit._utils.arrays import BLOCK, Codes, Floats, Mask, as_tuples, slices, spread_out
 from pdsplit.binning import split
 from pdsplit.binning.binned import FEW_LEVELS, Binned
-from pdsplit.binning.bins import Levels, Ranges
 from pdsplit.binning.edges import by_column, edges_between
 from pdsplit.binning.fine import FineBins
+from pdsplit.binning.levels import Levels
 from pdsplit.binning.outliers import LEAST_ROWS, stand_out
+from pdsplit.binning.ranges import Ranges
 from pdsplit.binning.recipe import Recipe
 from pdsplit.measures import scores
 from pdsplit.measures.counts import Counts

@@ -8,7 +8,10 @@ from msgspec.structs import replace
 from pdsplit._utils.arrays import Codes
 from pdsplit._utils.messages import listing, quoted, unknown
 from pdsplit.binning.binned import Binned
-from pdsplit.binning.bins import RARE, UNSEEN, Bins, Levels, Ranges, group_name, hosts_of
+from pdsplit.binning.bins import Bins
+from pdsplit.binning.codes import RARE, UNSEEN, hosts_of
+from pdsplit.binning.levels import Levels, group_name
+from pdsplit.binning.ranges import Ranges
 from pdsplit.measures.sums import Sums
 from pdsplit.reading.cells import as_text
 
@@ -18,9 +21,7 @@ def merged_by_label(name: Hashable, binned: Binned, labels: Sequence[object]) ->
     bins, code_of = binned.bins, _codes_by_label(binned.bins)
     for label in map(as_text, labels):
         if label not in code_of:
-            raise unknown(
-                f"bin of {quoted(name)} is", label, [bins.labels[at] for at in binned.shown]
-            )
+            raise unknown(f"bin of {quoted(name)} is", label, binned.shown_labels)
     codes = sorted({code_of[as_text(label)] for label in labels})
     if len(codes) < 2:
         raise ValueError(f"merge needs two or more different bins of {quoted(name)}.")
@@ -40,15 +41,17 @@ def _codes_by_label(bins: Bins) -> dict[str, int]:
 
 
 def _hosts(bins: Bins) -> Codes:
-    return hosts_of(bins, np.arange(bins.missing + 1))
+    return hosts_of(bins.joined, np.arange(bins.missing + 1))
 
 
 def merged(binned: Binned, codes: Sequence[int]) -> Binned:
     """The bins of these rising codes as one. Any ranges among them are neighbours."""
     old = binned.bins
-    bins, new_code = (
-        _without_edges(old, codes) if isinstance(old, Ranges) else _as_one_group(old, codes)
-    )
+    bins: Bins
+    if isinstance(old, Ranges):
+        bins, new_code = _without_edges(old, codes)
+    else:
+        bins, new_code = _as_one_group(old, codes)
     hosts = new_code[_hosts(old)]
     hosts[np.isin(hosts, new_code[list(codes)])] = new_code[codes[0]]
     joined = np.arange(bins.missing + 1)
@@ -78,7 +81,10 @@ def _as_one_group(bins: Levels, codes: Sequence[int]) -> tuple[Levels, Codes]:
     special = [code for code in range(bins.regular, bins.missing) if code not in group]
     grouped, new_code = bins.merged(groups, special)
     names, code = list(grouped.names), new_code[group[0]]
-    names[code] = group_name(grouped.members()[code])
+    held = grouped.members()[code]
+    if UNSEEN in bins.names:  # `RARE` stands for every unknown level, and here those are unseen
+        held = [UNSEEN if level == RARE else level for level in held]
+    names[code] = group_name(held)
     return replace(grouped, names=names), new_code
 
 
@@ -142,5 +148,6 @@ def members(binned: Binned) -> list[list[str]]:
     else:
         held[: bins.regular] = bins.members()
     for code, host in enumerate(bins.joined):
-        held[host] = held[host] + held[code] * (host != code)
+        if host != code:
+            held[host] = held[host] + held[code]
     return [held[code] for code in binned.shown.tolist()]

@@ -16,12 +16,8 @@ _FAR = 3  # times the others' whole range
 
 def may_have_placeholders(histograms: Histograms) -> Mask:
     """The columns that end in a repeated value that is far out, or may be a customary code."""
-    first, last, low, high = (
-        histograms.starts[:-1],
-        histograms.starts[1:] - 1,
-        histograms.low,
-        histograms.high,
-    )
+    low, high = histograms.low, histograms.high
+    first, last = histograms.starts[:-1], histograms.starts[1:] - 1
     if not len(low):
         return histograms.buckets > 2
     inward = np.arange(MOST_PLACEHOLDERS + 1)[:, None]
@@ -38,30 +34,32 @@ def may_have_placeholders(histograms: Histograms) -> Mask:
 
 def placeholder_buckets(histogram: Histogram, numbers: bool) -> list[int]:
     """The buckets at one end that look like placeholders: repeated, and far from the rest."""
-    last = len(histogram) - 1
-    low, high, rows = histogram.low.item, histogram.high.item, histogram.rows.item
-    for end, step in ((0, 1), (last, -1)):
-        buckets: list[int] = []
-        for bucket in range(end, end + step * min(MOST_PLACEHOLDERS, last - 1), step):
-            value = high(end) if end else low(end)
-            if rows(bucket) < 2 or math.isinf(value):
-                break
-            buckets.append(bucket)
-            gap = low(bucket) - high(bucket - 1) if end else low(bucket + 1) - high(bucket)
-            # The far end is left out of the others' range, as it may be a placeholder too.
-            others = high(bucket - 1) - low(1) if end else high(last - 1) - low(bucket + 1)
-            enough = last + 1 - len(buckets) >= _OTHER_VALUES
-            if enough and gap > _FAR * others:
-                return buckets
-            # The customary codes need less: to be the only negative values, or clear of the bulk.
-            customary = numbers and is_customary_code(value)
-            if customary and abs(low(bucket) - value) < 3:
-                only_negative = not end and high(bucket) < 0 <= low(bucket + 1)
-                if only_negative and (gap > 1 or last >= _SCALE_VALUES):
-                    return buckets
-                if enough and not -9 < value <= 9 and gap > max(_bulk(histogram), 1):
-                    return buckets
-    return []
+    if lowest := _placeholders_below(histogram, numbers, sign=1):
+        return list(range(lowest))
+    mirrored = Histogram(-histogram.high[::-1], -histogram.low[::-1], histogram.rows[::-1])
+    highest = _placeholders_below(mirrored, numbers, sign=-1)
+    return [len(histogram) - 1 - place for place in range(highest)]
+
+
+def _placeholders_below(histogram: Histogram, numbers: bool, sign: int) -> int:
+    """How many of the first buckets are placeholders. The values are the column's times `sign`."""
+    low, high, last = histogram.low.item, histogram.high.item, len(histogram) - 1
+    for bucket in range(min(MOST_PLACEHOLDERS, last - 1)):
+        if histogram.rows[bucket] < 2 or math.isinf(low(0)):
+            break
+        gap, enough = low(bucket + 1) - high(bucket), last - bucket >= _OTHER_VALUES
+        # The far end is left out of the others' range, as it may be a placeholder too.
+        if enough and gap > _FAR * (high(last - 1) - low(bucket + 1)):
+            return bucket + 1
+        # The customary codes need less: to be the only negative values, or clear of the bulk.
+        value = sign * low(0)
+        if numbers and is_customary_code(value) and low(bucket) - low(0) < 3:
+            only_negative = sign > 0 and high(bucket) < 0 <= low(bucket + 1)
+            if only_negative and (gap > 1 or last >= _SCALE_VALUES):
+                return bucket + 1
+            if enough and not -9 < value <= 9 and gap > max(_bulk(histogram), 1):
+                return bucket + 1
+    return 0
 
 
 def _bulk(histogram: Histogram) -> float:
@@ -76,6 +74,6 @@ def code_buckets(histogram: Histogram, numbers: bool) -> list[int]:
     """Those of them that are customary codes. A target's far value, such as 0, is an amount."""
     buckets = placeholder_buckets(histogram, numbers)
     single = (histogram.low[buckets] == histogram.high[buckets]).all()
-    return (
-        [] if buckets and single and not is_customary_code(histogram.low[buckets[0]]) else buckets
-    )
+    if buckets and single and not is_customary_code(histogram.low[buckets[0]]):
+        return []
+    return buckets

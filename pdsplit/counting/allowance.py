@@ -12,9 +12,11 @@ from msgspec.structs import replace
 from pdsplit._utils.arrays import Floats, Values
 from pdsplit._utils.messages import two_digits
 from pdsplit._utils.progress import track
-from pdsplit.binning.bins import Bins, Ranges
-from pdsplit.counting.design import Batch, Sample
+from pdsplit.binning.bins import Bins
+from pdsplit.binning.ranges import Ranges
+from pdsplit.counting.design import Batch
 from pdsplit.counting.glimpse import outcomes_at, target_scores
+from pdsplit.counting.sample import Sample
 from pdsplit.measures.dependence import (
     Grouping,
     centred,

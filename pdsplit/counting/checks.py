@@ -10,7 +10,8 @@ import numpy as np
 from msgspec.structs import astuple
 
 from pdsplit._utils.arrays import Mask
-from pdsplit.binning.bins import Levels, Ranges, RangeStack
+from pdsplit.binning.levels import Levels
+from pdsplit.binning.ranges import Ranges, RangeStack
 from pdsplit.counting import jobs
 from pdsplit.counting.column import Column
 from pdsplit.counting.passes import Plan, Task, ask, in_stacks
@@ -31,14 +32,13 @@ def check_tasks(columns: Mapping[Hashable, Column], width: int) -> Iterator[Task
 
 def _plan_level_check(column: Column, bins: Levels) -> Plan[list[Hashable]]:
     now = yield from ask([column.name], partial(jobs.level_sums, bins))
-    return [column.name] * int(_differ([column], now[None])[0])
+    return [column.name] if _differ([column], now[None])[0] else []
 
 
 def _plan_range_check(columns: list[Column]) -> Plan[list[Hashable]]:
     names, bins = [each.name for each in columns], [each.tested.bins for each in columns]
-    now, checksums = yield from ask(
-        names, partial(jobs.range_sums, RangeStack.of(cast(list[Ranges], bins)))
-    )
+    stack = RangeStack.of(cast(list[Ranges], bins))
+    now, checksums = yield from ask(names, partial(jobs.range_sums, stack))
     other_values = checksums != np.array([each.checksum for each in columns], np.uint64)
     return list(compress(names, other_values | _differ(columns, now)))
 

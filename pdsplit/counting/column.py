@@ -52,11 +52,9 @@ class Column(Struct, frozen=True, gc=False):
 
     def as_read(self, known: "Column") -> "Column":
         """Counted over some rows, with what reading found over all of them."""
-        return (
-            replace(self, notes=known.notes, counter=known.counter, other_view=known.other_view)
-            if self.usable
-            else self
-        )
+        if not self.usable:
+            return self
+        return replace(self, notes=known.notes, counter=known.counter, other_view=known.other_view)
 
     def rebinned(self, binned: Binned) -> "Column":
         """In bins that may have been chosen for their outcome. Chance is judged as it was."""

@@ -1,7 +1,6 @@
 """Which rows count, in which class, and with what weight."""
 
 from collections.abc import Hashable, Mapping
-from itertools import chain
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,11 +9,10 @@ from msgspec.structs import replace
 
 from pdsplit._utils.arrays import Codes, Floats, Mask, Values, code_type
 from pdsplit._utils.messages import quoted
-from pdsplit.binning.binned import Binned
-from pdsplit.binning.bins import Bins, Ranges
+from pdsplit.binning.bins import Bins
+from pdsplit.binning.ranges import Ranges
 from pdsplit.counting.rows import Rows
 from pdsplit.reading.cells import UnreadableError
-from pdsplit.reading.identity import Reader, identities, joint_identities
 from pdsplit.reading.number_scale import NumberScale
 from pdsplit.reading.points import points_of
 
@@ -49,6 +47,19 @@ class Target(Struct, frozen=True):
         if self.events:
             return list(self.events)
         return self.classes[1] if self.binary else None
+
+    def outcomes(self, cells: Values) -> tuple[Codes, Floats | None]:
+        """Each row's class, which is one past the last if it has none; and any numeric value."""
+        none = len(self.classes)
+        class_of = [none if which < 0 else which for which in self.class_of]
+        codes = self.bins.assign(cells)
+        classes = np.array(class_of, code_type(none + 1)).take(codes)
+        if self.values:
+            return classes, np.array(self.values).take(codes, mode="clip")
+        if self.numeric and isinstance(self.bins, Ranges):
+            origin = float(getattr(self.bins.scale, "origin", 0))
+            return classes, points_of(cells, self.bins.scale).numbers + origin
+        return classes, None
 
     def require_binary(self, call: str) -> None:
         """Refuse a call that needs an event, if there are more than two classes."""
@@ -99,30 +110,21 @@ class Design(Struct, frozen=True):
     def rows(self, batch: Batch) -> Rows:
         """Classify and weigh a batch's rows, once for all its columns."""
         length = len(next(iter(batch.values())))
-        kept = labelled = np.ones(length, bool)
-        classes, class_count, amounts = np.zeros(length, np.uint8), 1, None
+        classes: Codes = np.zeros(length, np.uint8)
+        class_count, amounts = 1, None
         if target := self.target:
+            classes, amounts = target.outcomes(batch[target.name])
             class_count = len(target.classes)
-            class_of = [which % (class_count + 1) for which in target.class_of]
-            codes = target.bins.assign(batch[target.name])
-            classes = np.array(class_of, code_type(class_count + 1)).take(codes)
-            labelled = classes < class_count
-            if self.unlabelled:
-                class_count += 1
-            else:
-                kept = labelled
-            if target.values:
-                amounts = np.array(target.values).take(codes, mode="clip")
-            elif target.numeric and isinstance(target.bins, Ranges):
-                scale = target.bins.scale
-                origin = float(getattr(scale, "origin", 0))
-                amounts = points_of(batch[target.name], scale).numbers + origin
+        kept, labelled = np.ones(length, bool), classes < class_count
         for each in self.within:
             kept &= each.bins.assign(batch[each.name]) == each.code
+        repeats = self._amounts(batch, "counts", self.counts, kept & labelled)
+        weights = self._amounts(batch, "weights", self.weights, kept & labelled)
+        if target and self.unlabelled:
+            class_count += 1
+        else:
+            kept &= labelled
 
-        checked = kept & labelled
-        repeats = self._amounts(batch, "counts", self.counts, checked)
-        weights = self._amounts(batch, "weights", self.weights, checked)
         mass, squares = repeats, None
         if weights is not None:
             mass = weights if repeats is None else weights * repeats
@@ -131,7 +133,7 @@ class Design(Struct, frozen=True):
             kept &= mass > 0
             amounts = None if amounts is None else np.where(kept, amounts, 0) * mass
         masses = repeats, weights, squares, amounts
-        if np.count_nonzero(kept) == length:
+        if kept.all():
             return Rows(classes, class_count, *masses)
         of_kept: Any = (None if each is None else each[kept] for each in masses)
         return replace(Rows(classes[kept], class_count, *of_kept), kept=kept)
@@ -163,66 +165,3 @@ class Design(Struct, frozen=True):
                 )
             amounts[rows] = 1
         return amounts
-
-
-class Dependence(Struct, frozen=True):
-    """How rows depend on each other: the columns of each kind of unit, and that of time.
-
-    Units are `crossed` if, like persons and items, neither lies within the other.
-    """
-
-    units: tuple[tuple[Hashable, ...], ...] = ()
-    time: Hashable = None
-    crossed: bool = False
-    count: float = 1.0  # about how many there are of the first kind of unit
-    readers: tuple[Reader, ...] = ()  # one for each of `columns`
-
-    @property
-    def unit_columns(self) -> list[Hashable]:
-        """The columns that say whom a row is about."""
-        return list(dict.fromkeys(chain(*self.units)))
-
-    @property
-    def columns(self) -> list[Hashable]:
-        """Those, and then the time."""
-        return self.unit_columns + [self.time] * (self.time is not None)
-
-    def identify(self, batch: Batch) -> list[Floats]:
-        """Each row's unit of each kind, as a hash from 0 to 1, and then its time."""
-        read = {
-            name: identities(batch[name], reader)
-            for name, reader in zip(self.columns, self.readers, strict=True)
-        }
-        units = [joint_identities([read[name] for name in names]) for names in self.units]
-        return units + [read[name] for name in self.columns[len(self.unit_columns) :]]
-
-
-class Sample(Struct, frozen=True):
-    """The rows that a design measures. `class_sizes` are weighted, and `rows` is not.
-
-    `unlabelled` is the share of the source's rows that have no class, and so are not measured.
-    """
-
-    design: Design
-    rows: int
-    class_sizes: list[float]
-    notes: tuple[str, ...] = ()
-    unlabelled: float = 0.0
-    dependence: Dependence | None = None
-
-    @property
-    def target(self) -> Target:
-        """The classes."""
-        assert self.design.target is not None
-        return self.design.target
-
-    def within(self, name: Hashable, binned: Binned, code: int) -> "Sample":
-        """Those of the rows that are in one bin."""
-        filters = (*self.design.within, Filter(name, binned.bins, code))
-        return replace(
-            self,
-            design=replace(self.design, within=filters),
-            rows=int(binned.sums.sizes[code]),
-            class_sizes=binned.sums.cells[code].tolist(),
-            notes=(*self.notes, f"Only the rows where {name} is {binned.bins.labels[code]} count."),
-        )

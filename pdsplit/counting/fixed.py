@@ -5,9 +5,10 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from pdsplit.binning.bins import Bins, Ranges
+from pdsplit.binning.bins import Bins
 from pdsplit.binning.merging import with_unseen
 from pdsplit.binning.methods import DEFAULT_RECIPE
+from pdsplit.binning.ranges import Ranges
 from pdsplit.binning.recipe import Recipe
 from pdsplit.counting import jobs
 from pdsplit.counting.column import Column

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from pdsplit._utils.arrays import Codes, Floats, Values
-from pdsplit.counting.design import Sample, Target
+from pdsplit.counting.design import Target
 from pdsplit.counting.passes import Plan, Task, ask, together
 from pdsplit.counting.rows import Rows
+from pdsplit.counting.sample import Sample
 from pdsplit.measures.dependence import centred, level_scores, rank_scores
 from pdsplit.reading.cells import UnreadableError, values_at
 from pdsplit.reading.identity import Reader, identities, reader_of

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pdsplit._utils.messages import listing, quoted
-from pdsplit.binning.bins import USUAL_SPACES, Levels
+from pdsplit.binning.levels import USUAL_SPACES, Levels, Order
 from pdsplit.counting.values import ValueCounts
 from pdsplit.measures.sums import Sums
 from pdsplit.reading.bands import band_order
@@ -33,35 +33,35 @@ def group_levels(levels: ValueCounts, known: Levels) -> tuple[Levels, Sums]:
         labels = [level for group in known.members() for level in group]
         known_names = zip(spelling.keys(labels), labels, strict=True)
         name_of |= {key: label for key, label in known_names if key in name_of}
-    ordered = [key for key in name_of if key is not None]
-    order, words = known.order, []
-    if known.calendar:
-        ordered.sort(key=PARTS[known.calendar.part].index)
-    elif not exact and (bands := band_order(ordered)):
-        words = sorted(set(ordered).difference(bands))  # such as "unknown", outside the order
-        ordered, order = bands + words, "ranked"
-    elif order != "ranked" and (places := calendar_places(ordered)):
-        ordered.sort(key=places.__getitem__)
-        order = "calendar"
-    elif known.numbers and not exact:
-        ordered.sort(key=float)
-    elif not exact:
-        numbered = len(ordered) <= _NATURAL_ORDER and _DIGITS.search("".join(ordered))
-        ordered.sort(key=_natural if numbered else None)
-
+    ordered, order, special = _in_order([key for key in name_of if key is not None], known)
     code_of = {key: code for code, key in enumerate([*ordered, None])}
     codes = [code_of[key] for key in (*keys, None)]
+    # The labels come first, and then any other spellings.
     spellings = {name_of[key]: code for code, key in enumerate(ordered)}
     names = [name or "(blank)" for name in spellings]
-    if (
-        len(ordered) < len(keys) or known.names
-    ):  # the labels come first, and then the other spellings
+    if len(ordered) < len(keys) or known.names:
         spellings |= sorted(zip(texts, codes, strict=False))
     spaces = "" if texts == levels.texts else _unusual_spaces(levels.texts)
-    bins = Levels(
-        spelling, names, spellings, len(words), known.numbers, spaces, order, known.calendar
-    )
+    bins = Levels(spelling, names, spellings, special, known.numbers, spaces, order, known.calendar)
     return bins, levels.sums.merged(np.array(codes), len(code_of))
+
+
+def _in_order(keys: list[str], known: Levels) -> tuple[list[str], Order, int]:
+    """The levels' keys in order, what that order means, and how many at the end lie outside it."""
+    exact = known.spelling.rule == "exact"
+    if known.calendar:
+        return sorted(keys, key=PARTS[known.calendar.part].index), known.order, 0
+    if not exact and (bands := band_order(keys)):
+        words = sorted(set(keys).difference(bands))  # such as "unknown"
+        return bands + words, "ranked", len(words)
+    if known.order != "ranked" and (places := calendar_places(keys)):
+        return sorted(keys, key=places.__getitem__), "calendar", 0
+    if exact:
+        return keys, known.order, 0
+    if known.numbers:
+        return sorted(keys, key=float), known.order, 0
+    numbered = len(keys) <= _NATURAL_ORDER and _DIGITS.search("".join(keys))
+    return sorted(keys, key=_natural if numbered else None), known.order, 0
 
 
 def spelling_notes(bins: Levels) -> Iterator[str]:

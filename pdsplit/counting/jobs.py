@@ -8,8 +8,10 @@ import pandas as pd
 
 from pdsplit._utils.arrays import Floats, Values
 from pdsplit.binning.assign import in_precision
-from pdsplit.binning.bins import Bins, Levels, Ranges, RangeStack, assign_later
+from pdsplit.binning.bins import Bins, assign_later
 from pdsplit.binning.histogram import Histogram, Histograms, histogram_of, histograms_of
+from pdsplit.binning.levels import Levels
+from pdsplit.binning.ranges import Ranges, RangeStack
 from pdsplit.counting.rows import Rows
 from pdsplit.counting.values import ValueCounts, ValueSample, count_values
 from pdsplit.measures.sums import Sums
@@ -43,9 +45,8 @@ def calendar_sums(scale: DateScale, columns: list[Values], rows: Rows) -> list[S
 def integers_at(points: Sequence[float], columns: list[Values], rows: Rows) -> tuple[int, ...]:
     """One column's integers that round to some points."""
     values = rows.select(columns[0])
-    return tuple(
-        map(int, pd.unique(values[np.isin(points_of(values, NumberScale()).numbers, points)]))
-    )
+    rounded = points_of(values, NumberScale()).numbers
+    return tuple(map(int, pd.unique(values[np.isin(rounded, points)])))
 
 
 def words(scale: Scale, columns: list[Values], rows: Rows) -> ValueCounts | ValueSample:

@@ -16,6 +16,7 @@ from pdsplit.counting.survey import Survey
 _KEY_ROWS = 10
 _LEAST_SUBJECTS = 100  # values; with fewer, it takes the search for units to show a key
 _COUNTER_VALUES = 13  # a dozen could be the months
+_BY_ITS_NAME = ", and its name says that it is a key. To score it, rename it."
 _KEY_WORDS = {"id", "key", "uuid", "guid", "pk"}
 _ROW_NAMES = {"index", "idx", "row", "rowid", "rownames", "unnamed"}
 # Those whom a row is about. A store's or a product's ID is a fair feature, and theirs is not.
@@ -50,10 +51,7 @@ def is_key(values: float, rows: float, name: object) -> bool:
 
 def may_be_years(numbers: Floats) -> bool:
     """Whether all the numbers could be years of a modern series."""
-    return bool(
-        np.fmin.reduce(numbers, initial=np.inf) >= 1700
-        and np.fmax.reduce(numbers, initial=0) <= 2100
-    )
+    return not ((numbers < 1700) | (numbers > 2100)).any()
 
 
 def plan_keys(survey: Survey) -> Plan[dict[int, tuple[str | None, bool]]]:
@@ -66,13 +64,8 @@ def plan_keys(survey: Survey) -> Plan[dict[int, tuple[str | None, bool]]]:
         whole = (ends % 1 == 0).all(axis=0)
         room = np.where(histograms.exact, histograms.buckets, most - least + 1)
     rows = histograms.totals
-    places = [
-        place
-        for place in np.flatnonzero(
-            whole & (room >= np.minimum(0.8 * rows, _LEAST_SUBJECTS))
-        ).tolist()
-        if is_key(room[place], rows[place], survey.names[place])
-    ]
+    likely = np.flatnonzero(whole & (room >= np.minimum(0.8 * rows, _LEAST_SUBJECTS))).tolist()
+    places = [place for place in likely if is_key(room[place], rows[place], survey.names[place])]
     found = yield from together(_plan_number_key(survey, place) for place in places)
     return dict(zip(places, found, strict=True))
 
@@ -86,10 +79,7 @@ def _plan_number_key(survey: Survey, place: int) -> Plan[tuple[str | None, bool]
     if not is_key(len(histogram), rows, name) or (histogram.low % 1).any():
         return None, False
     if _named_like_key(name):
-        return (
-            "Many whole numbers, and its name says that it is a key. To score it, rename it.",
-            False,
-        )
+        return f"Many whole numbers{_BY_ITS_NAME}", False
     return None, _counts_up(histogram, rows)
 
 
@@ -107,9 +97,8 @@ def _counts_up(sample: Histogram, rows: float) -> bool:
     room = sample.high.item(-1) - sample.low.item(0) + 1
     chance_repeats = rows + room * math.expm1(-rows / room)
     too_tidy = chance_repeats >= 10 and rows - len(sample) <= chance_repeats / 10
-    return (too_tidy or room == rows == len(sample) >= _COUNTER_VALUES) and not may_be_years(
-        sample.low
-    )
+    consecutive = room == rows == len(sample) >= _COUNTER_VALUES
+    return (too_tidy or consecutive) and not may_be_years(sample.low)
 
 
 def text_key(name: Hashable, levels: list[str], rows: float) -> str | None:
@@ -118,10 +107,11 @@ def text_key(name: Hashable, levels: list[str], rows: float) -> str | None:
         return None
     seen = f"{len(levels):,} different values in {rows:,.0f} rows"
     if nearly_unique(len(levels), rows):
-        worded = sum(map(bool, map(_SEVERAL_PARTS.search, levels[:20]))) > 10
-        seen += ": a key or free text." + " For its words or items, see derived()." * worded
+        seen += ": a key or free text."
+        if sum(bool(_SEVERAL_PARTS.search(level)) for level in levels[:20]) > 10:
+            seen += " For its words or items, see derived()."
     else:
-        seen += ", and its name says that it is a key. To score it, rename it."
+        seen += _BY_ITS_NAME
     if all(map(_LIKE_A_NUMBER.match, levels[:: len(levels) // 10 + 1])):
         seen += " If they are amounts or dates, convert the column first."
     return seen

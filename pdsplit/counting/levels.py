@@ -9,9 +9,12 @@ from msgspec.structs import replace
 
 from pdsplit._utils.messages import listing, quoted, two_digits, unknown
 from pdsplit.binning.binned import Binned, discreet, private_levels
-from pdsplit.binning.bins import RARE, Bins, Levels, Ranges
+from pdsplit.binning.bins import Bins
+from pdsplit.binning.codes import RARE
 from pdsplit.binning.fitting import fit_levels
+from pdsplit.binning.levels import Levels
 from pdsplit.binning.methods import DEFAULT_RECIPE
+from pdsplit.binning.ranges import Ranges
 from pdsplit.binning.recipe import Recipe
 from pdsplit.counting.column import Column
 from pdsplit.counting.grouping import group_levels, spelling_notes
@@ -52,9 +55,8 @@ def bin_new_levels(name: Hashable, text: Text, recipe: Recipe) -> Column:
     if not bins.calendar and (key := text_key(name, bins.names, sums.sizes[:-1].sum())):
         unfitted = replace(recipe, method=DEFAULT_RECIPE.method)
         return replace(bin_levels(name, each_level, unfitted, bins), key=key)
-    return bin_levels(name, each_level, recipe, bins).noted(
-        *spelling_notes(named), *([] if recipe.view else _case_notes(named))
-    )
+    notes = [*spelling_notes(named), *([] if recipe.view else _case_notes(named))]
+    return bin_levels(name, each_level, recipe, bins).noted(*notes)
 
 
 def bin_levels(name: Hashable, each_level: Binned, recipe: Recipe, known: Levels) -> Column:

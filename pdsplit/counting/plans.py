@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from pdsplit._utils.messages import listing
 from pdsplit.binning.binned import Binned
-from pdsplit.binning.bins import Levels, Ranges
+from pdsplit.binning.levels import Levels
+from pdsplit.binning.ranges import Ranges
 from pdsplit.binning.recipe import Recipe
 from pdsplit.counting import jobs
 from pdsplit.counting.column import Column
@@ -41,9 +42,8 @@ def feature_tasks(
         if not recipe.by_level and (scale := scale_of(dtypes[names[0]])):
             ordered[scale, id(recipe)] += names
         else:
-            yield from (
-                Task([name], _plan_text_feature(name, dtypes, recipe, target)) for name in names
-            )
+            for name in names:
+                yield Task([name], _plan_text_feature(name, dtypes, recipe, target))
     for (scale, _), every in ordered.items():
         for names in in_stacks([every], width):
             plan = _plan_stack(names, Ranges(scale), recipes[names[0]], dtypes, target)
@@ -132,14 +132,8 @@ def known_tasks(
     for name, recipe in recipes.items():
         column = known[name]
         bins = column.tested.bins if column.usable else None
-        if bins and (
-            recipe.view not in (None, bins.view)
-            or (bins.ordered and recipe.by_level)
-            or (column.other_view and recipe.edges)
-        ):
-            yield from feature_tasks(
-                {name: recipe}, dtypes, None, 1
-            )  # another reading was asked for
+        if bins and _asks_for_another_view(recipe, column):
+            yield from feature_tasks({name: recipe}, dtypes, None, 1)
         elif isinstance(bins, Ranges):
             uncut[name] = replace(bins, edges=(), singles={})
         else:
@@ -149,6 +143,13 @@ def known_tasks(
         alike[own.scale, own.specials, id(own.words), id(recipes[name])].append(name)
     for names in in_stacks(alike.values(), width):
         yield Task(names, plan_known_ranges(names, uncut[names[0]], recipes[names[0]]))
+
+
+def _asks_for_another_view(recipe: Recipe, column: Column) -> bool:
+    bins = column.tested.bins
+    if recipe.view not in (None, bins.view):
+        return True
+    return recipe.by_level if bins.ordered else bool(column.other_view and recipe.edges)
 
 
 def _plan_known_levels(known: Column, bins: Levels | None, recipe: Recipe) -> Plan[list[Column]]:

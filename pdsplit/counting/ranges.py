@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from pdsplit._utils.arrays import Codes
 from pdsplit.binning.binned import Binned
-from pdsplit.binning.bins import Ranges
 from pdsplit.binning.edges import DEFAULT_BINS, quantile_edges, shown_bins
 from pdsplit.binning.fine import FineBins
 from pdsplit.binning.fitting import fit_ranges
 from pdsplit.binning.histogram import Histogram
 from pdsplit.binning.placeholders import placeholder_buckets
+from pdsplit.binning.ranges import Ranges
 from pdsplit.binning.recipe import Recipe
 from pdsplit.counting.column import Column
 from pdsplit.counting.keys import plan_keys

@@ -64,7 +64,6 @@ class Rows(Struct, frozen=True):
                 sums[..., -1, :] += sums[..., 0, :]
             return sums[..., shift:, :]
 
-        others = self.weights, self.squares, self.amounts
-        return Sums(
-            table(self.repeats), *(None if each is None else table(each) for each in others)
-        )
+        others = (self.weights, self.squares, self.amounts)
+        tables = (None if masses is None else table(masses) for masses in others)
+        return Sums(table(self.repeats), *tables)

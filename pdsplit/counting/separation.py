@@ -5,7 +5,8 @@ import math
 import numpy as np
 from msgspec.structs import replace
 
-from pdsplit.binning.bins import Bins, Ranges
+from pdsplit.binning.bins import Bins
+from pdsplit.binning.ranges import Ranges
 from pdsplit.binning.split import tree_cuts
 from pdsplit.counting.passes import Plan, together
 from pdsplit.counting.survey import Counted, Survey, plan_count

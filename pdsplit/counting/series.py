@@ -1,6 +1,7 @@
 """Find the column that orders a series: a time along which the target resembles itself."""
 
 import math
+import re
 from collections.abc import Hashable, Sequence
 
 import numpy as np
@@ -16,50 +17,35 @@ _LEAST_TIMES = 12
 _BLOCKS = 100
 _SURE = 3.0  # standard errors
 _SMOOTH = 6  # the degree of a curve that is still a plain effect of the date
-_TIME_NAMES = {
-    "t",
-    "time",
-    "date",
-    "year",
-    "yr",
-    "quarter",
-    "month",
-    "week",
-    "day",
-    "period",
-    "step",
-}
+_TIME_NAMES = re.compile("t|time|date|year|yr|quarter|month|week|day|period|step")
 
 
 def find_time(glimpse: Glimpse, units: Sequence[Unit]) -> Hashable:
     """The clearest such column, or None."""
-    evidence = {}
-    for name, times in glimpse.columns.items():
-        reader = glimpse.readers[name]
-        numbered = isinstance(reader, NumberScale) and (
-            may_be_years(times) or _named_like_time(name)
-        )
-        if not (numbered or isinstance(reader, DateScale)):
-            continue
-        dated = np.isfinite(times)
-        distinct, codes = np.unique(times[dated], return_inverse=True)
-        if len(distinct) < _LEAST_TIMES or any(
-            _one_per_unit(codes, each.codes[dated]) for each in units
-        ):
-            continue
-        one_series = len(distinct) >= 0.9 * len(codes) and _evenly_spaced(distinct, glimpse.share)
-        changes = np.count_nonzero(np.diff(glimpse.target[0, dated][codes.argsort()]))
-        # Along the row numbers of a sorted file, the target changes only a few times.
-        if not numbered or (one_series and changes >= _LEAST_TIMES):
-            evidence[name] = max(
-                _persistence(own[dated], codes, one_series) for own in glimpse.target
-            )
+    evidence = {name: _evidence(glimpse, name, units) for name in glimpse.columns}
     best = max(evidence, key=evidence.__getitem__, default=None)
     return best if evidence and evidence[best] > _SURE else None
 
 
-def _named_like_time(name: Hashable) -> bool:
-    return not _TIME_NAMES.isdisjoint(name_words(name))
+def _evidence(glimpse: Glimpse, name: Hashable, units: Sequence[Unit]) -> float:
+    """A z-score for a column's being the time, or 0 if it cannot be."""
+    times, reader = glimpse.columns[name], glimpse.readers[name]
+    named_so = any(map(_TIME_NAMES.fullmatch, name_words(name)))
+    numbered = isinstance(reader, NumberScale) and (named_so or may_be_years(times))
+    if not (numbered or isinstance(reader, DateScale)):
+        return 0
+    dated = np.isfinite(times)
+    distinct, codes = np.unique(times[dated], return_inverse=True)
+    if len(distinct) < _LEAST_TIMES or any(
+        _one_per_unit(codes, each.codes[dated]) for each in units
+    ):
+        return 0
+    one_series = len(distinct) >= 0.9 * len(codes) and _evenly_spaced(distinct, glimpse.share)
+    # Along the row numbers of a sorted file, the target changes only a few times.
+    changes = np.count_nonzero(np.diff(glimpse.target[0, dated][codes.argsort()]))
+    if numbered and not (one_series and changes >= _LEAST_TIMES):
+        return 0
+    return max(_persistence(own[dated], codes, one_series) for own in glimpse.target)
 
 
 def _one_per_unit(times: Codes, units: Codes) -> bool:

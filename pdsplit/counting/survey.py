@@ -12,10 +12,10 @@ from msgspec.structs import replace
 from pdsplit._utils.arrays import Codes, Floats, as_tuples
 from pdsplit._utils.messages import quoted
 from pdsplit.binning.binned import Binned
-from pdsplit.binning.bins import Ranges, RangeStack
 from pdsplit.binning.edges import by_column, crowded_buckets, single_values
 from pdsplit.binning.histogram import Histogram, Histograms
 from pdsplit.binning.placeholders import MOST_PLACEHOLDERS, may_have_placeholders
+from pdsplit.binning.ranges import Ranges, RangeStack
 from pdsplit.binning.recipe import Recipe
 from pdsplit.counting import jobs
 from pdsplit.counting.passes import Plan, ask, together
@@ -78,9 +78,8 @@ class Survey(Struct, frozen=True):
         low, high = self.histograms.ends
         step = 10 ** np.floor(np.log10((high - low) / 10))
         low, high = np.floor(low / step) * step, (np.floor(high / step) + 1) * step
-        low, high = np.where(
-            step > 0, [np.fmax(low, -np.inf), np.fmin(high, np.inf)], [[-np.inf], [np.inf]]
-        )
+        low = np.where(step > 0, np.fmax(low, -np.inf), -np.inf)
+        high = np.where(step > 0, np.fmin(high, np.inf), np.inf)
         return list(zip(low.tolist(), high.tolist(), strict=True))
 
     def placeholder_note(self, place: int, fate: str) -> str:

@@ -12,7 +12,9 @@ from msgspec.structs import replace
 
 from pdsplit._utils.messages import plural, quoted
 from pdsplit.binning.binned import Binned, private_levels
-from pdsplit.binning.bins import Bins, Levels, Ranges
+from pdsplit.binning.bins import Bins
+from pdsplit.binning.levels import Levels, Order
+from pdsplit.binning.ranges import Ranges
 from pdsplit.binning.recipe import Recipe
 from pdsplit.counting import jobs
 from pdsplit.counting.column import Column
@@ -45,21 +47,16 @@ class Text(Struct, frozen=True):
             return None
         if isinstance(usual, Levels) and len(usual.codes) <= len(usual.names):
             return None
-        if (
-            2 * len(values.texts) > values.sums.rows.sum()
-        ):  # then most could not be told from chance
-            return None
+        if 2 * len(values.texts) > values.sums.rows.sum():
+            return None  # most of them could not be told from chance
         keys = Spelling("codes", self.uncut_levels.spelling.kept).keys(values.texts)
         codes, typed = pd.factorize(np.array([*keys, None], object))
         read = usual.missing
         if isinstance(usual, Ranges):
             points = usual.scale.parse(narrowed(typed.tolist()))
             read = len(np.unique(points, equal_nan=False))
-        return (
-            values.sums.merged(codes % (len(typed) + 1), len(typed) + 1)
-            if read < len(typed)
-            else None
-        )
+        bins = len(typed) + 1
+        return values.sums.merged(codes % bins, bins) if read < len(typed) else None
 
     def answering(self, name: Hashable, plan: Plan[Found]) -> Plan[Found]:
         """Follow a plan for its numbers on the counted values, with no more passes if possible."""
@@ -99,11 +96,9 @@ def plan_text(name: Hashable, dtype: Any, recipe: Recipe) -> Plan[Text]:
     spelling = Spelling("among numbers", _kept_blanks(recipe))
     each_word = Binned(*group_levels(found.seen(), Levels(spelling, [], {})))
     # A word such as 0000-00-00 keeps its name, because SQL must know not to cast it.
-    castable = [re.fullmatch(CASTABLE["date"], word) for word in each_word.bins.labels[:-1]]
-    private = (
-        private_levels(each_word, len(values.texts))
-        & ~np.array(castable, bool)[: each_word.bins.regular]
-    )
+    castable = [re.fullmatch(CASTABLE["date"], word) for word in each_word.bins.labels]
+    private = private_levels(each_word, len(values.texts))
+    private &= ~np.array(castable[: len(private)], bool)
     return replace(text, uncut_ranges=replace(ranges, words=each_word.pooled(private).bins))
 
 
@@ -119,9 +114,8 @@ def no_levels_yet(values: ValueCounts | ValueSample, dtype: Any, recipe: Recipe)
     if recipe.view == "levels" and not exact:
         spelling = replace(spelling, rule="codes")
     ranked = getattr(getattr(dtype, "pyarrow_dtype", dtype), "ordered", False)
-    return Levels(
-        spelling, [], {}, numbers=holds_numbers(dtype), order="ranked" if ranked else None
-    )
+    order: Order = "ranked" if ranked else None
+    return Levels(spelling, [], {}, numbers=holds_numbers(dtype), order=order)
 
 
 def _kept_blanks(recipe: Recipe) -> tuple[str, ...]:

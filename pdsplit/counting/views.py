@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from functools import partial
-from itertools import compress, pairwise
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -58,7 +58,7 @@ def better_views(
     return better
 
 
-def promising(usual: Counts, others: Counts) -> Mask:
+def _promising(usual: Counts, others: Counts) -> Mask:
     """A quick look at stacks: whether other tables gain more than chance and the usual one."""
     return chi2(others) > np.maximum(_PROMISING * chi2(usual), 1.5 * (others.bins - 1))
 
@@ -67,44 +67,33 @@ def plan_other_tables(survey: Survey, default: Counted) -> Plan[dict[int, dict[s
     """By place, for the columns of a stack that have other views: the table of each."""
     scale, names = survey.uncut.scale, survey.names
     if isinstance(scale, DateScale):
-        found = yield from together(
-            ask([name], partial(jobs.calendar_sums, scale)) for name in names
-        )
+        job = partial(jobs.calendar_sums, scale)
+        found = yield from together(ask([name], job) for name in names)
         return {place: dict(zip(PARTS, own, strict=True)) for place, own in enumerate(found)}
     if not isinstance(scale, NumberScale):
         return {}
-    histograms = survey.histograms
+    histograms, values = survey.histograms, survey.histograms.buckets
     whole = (np.floor(histograms.ends) == histograms.ends).all(axis=0)
-    repeat = (histograms.buckets >= _LEAST_CODES) & (
-        histograms.totals >= _ROWS_PER_CODE * histograms.buckets
-    )
+    repeat = (values >= _LEAST_CODES) & (histograms.totals >= _ROWS_PER_CODE * values)
     listed = np.flatnonzero(whole & repeat & histograms.exact).tolist()
-    many = np.flatnonzero(whole & ~histograms.exact).tolist()
     plans = [
-        _plan_listed_codes(survey, default, listed),
-        *(_plan_many_codes(survey, at) for at in many),
+        _plan_many_codes(survey, at) for at in np.flatnonzero(whole & ~histograms.exact).tolist()
     ]
-    return {
-        place: {"levels": sums}
-        for found in (yield from together(plans))
-        for place, sums in found.items()
-    }
+    tables = yield from together([_plan_listed_codes(survey, default, listed), *plans])
+    return {place: {"levels": sums} for some in tables for place, sums in some.items()}
 
 
 def _plan_listed_codes(
     survey: Survey, default: Counted, places: list[int]
 ) -> Plan[dict[int, Sums]]:
     values = {place: survey.histograms[place].low for place in places}
-    if not (
-        places := [place for place in places if (np.floor(values[place]) == values[place]).all()]
-    ):
+    places = [place for place in places if (np.floor(values[place]) == values[place]).all()]
+    if not places:
         return {}
     bins = [replace(survey.own(place), edges=tuple(values[place][1:].tolist())) for place in places]
     counted = yield from plan_count([survey.names[place] for place in places], bins)
-    worth = promising(default.sums[places].counts, counted.sums.counts)
-    return {
-        place: own.sums for place, own in compress(zip(places, counted.binned, strict=True), worth)
-    }
+    worth = _promising(default.sums[places].counts, counted.sums.counts)
+    return {places[at]: counted.binned[at].sums for at in np.flatnonzero(worth).tolist()}
 
 
 def _plan_many_codes(survey: Survey, place: int) -> Plan[dict[int, Sums]]:

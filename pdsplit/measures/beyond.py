@@ -2,6 +2,8 @@
 
 It may say what their separate effects cannot. Or it may say alone what takes both of them, as a
 ratio does whose logarithm drives the odds. Then what it adds is its lead over the better one.
+
+`cells` are [table, one source, other source, new column, class].
 """
 
 from typing import NamedTuple
@@ -12,8 +14,8 @@ from scipy.special import chdtrc, xlogy
 from pdsplit._utils.arrays import Floats, ratio
 from pdsplit.measures.counts import Counts
 from pdsplit.measures.scores import LN2, entropy, info_gain
+from pdsplit.measures.synergy import additive_fit
 
-_ROUNDS = 60
 _NEARLY_ALL = 0.9  # of the sources' joint gain, for one column to stand for both
 
 
@@ -29,24 +31,14 @@ class Beyond(NamedTuple):
         return np.where(self.freedom > 0, chdtrc(self.freedom.clip(1), self.chi2), 1)
 
 
-def _fitted(cells: Floats, axes: tuple[int, ...]) -> Floats:
-    """Each cell's class shares under a logistic model with an effect for each of some axes.
-
-    `cells` are [table, one source, other source, new column, class]. This is iterative scaling.
-    """
-    rows = cells.sum(axis=-1, keepdims=True)
-    shares: Floats = np.ones(1)
-    others = [tuple({1, 2, 3} - {axis}) for axis in axes]
-    margins = [cells.sum(axis=each, keepdims=True) for each in others]
-    for _ in range(_ROUNDS):
-        for summed, margin in zip(others, margins, strict=True):
-            shares = shares * ratio(margin, (rows * shares).sum(axis=summed, keepdims=True))
-            shares = ratio(shares, shares.sum(axis=-1, keepdims=True))
-    return shares
+def _class_shares(cells: Floats) -> Floats:
+    """Each cell's class shares under a logistic model with an effect for each feature's bins."""
+    fitted = np.moveaxis(additive_fit(np.ascontiguousarray(np.moveaxis(cells, 0, -1))), -1, 0)
+    return ratio(fitted, fitted.sum(axis=-1, keepdims=True))
 
 
 def _of_sources(cells: Floats) -> Floats:
-    return _fitted(cells.sum(axis=3, keepdims=True), (1, 2))
+    return _class_shares(cells.sum(axis=3))[:, :, :, None]
 
 
 def beyond(cells: Floats) -> Beyond:
@@ -56,15 +48,19 @@ def beyond(cells: Floats) -> Beyond:
     seen = cells.sum(axis=(1, 2))
     likelihood = 2 * xlogy(seen, ratio(seen, expected)).sum(axis=(1, 2))
     pearson = ratio((seen - expected) ** 2, expected).sum(axis=(1, 2))
-    freedom = (seen.any(axis=2).sum(axis=1) - 1) * (seen.any(axis=1).sum(axis=1) - 1)
-    return Beyond(np.maximum(np.minimum(likelihood, pearson), 2 * _lead(cells, shares)), freedom)
+    chi2 = np.maximum(np.minimum(likelihood, pearson), 2 * _lead(cells, shares))
+    return Beyond(chi2, _freedom(seen))
 
 
 def added_nats(cells: Floats) -> Floats:
-    """The log likelihood that the new column adds to a model of its sources."""
-    before, after = _of_sources(cells), _fitted(cells, (3, 1, 2))
-    gain: Floats = (xlogy(cells, after) - xlogy(cells, before)).sum(axis=(1, 2, 3, 4))
-    return np.maximum(gain, _lead(cells, before))
+    """The log likelihood that the new column adds to a model of its sources, less its freedom."""
+    before, after = _of_sources(cells), _class_shares(cells)
+    gain = (xlogy(cells, after) - xlogy(cells, before)).sum(axis=(1, 2, 3, 4))
+    return np.maximum(gain, _lead(cells, before)) - _freedom(cells.sum(axis=(1, 2)))
+
+
+def _freedom(seen: Floats) -> Floats:
+    return (seen.any(axis=2).sum(axis=1) - 1) * (seen.any(axis=1).sum(axis=1) - 1)
 
 
 def _lead(cells: Floats, of_sources: Floats) -> Floats:

@@ -113,6 +113,5 @@ def q_value(p: Floats) -> Floats:
 
 def net_share(counts: Counts) -> Floats:
     """The share of the target's entropy that a whole table explains beyond chance."""
-    return ratio(
-        np.maximum(info_gain(counts) - chance_gain(counts), 0), entropy(counts.class_shares)
-    )
+    net = np.maximum(info_gain(counts) - chance_gain(counts), 0)
+    return ratio(net, entropy(counts.class_shares))

@@ -48,9 +48,8 @@ class Counts:
             return np.asarray(measure(self))
         bins = self.cells.shape[-2]
         blocks = slices(bins, HUGE * bins // self.cells.size // 4 + 1)
-        return np.concatenate(
-            [measure(self.with_bins(self.cells[..., at, :])) for at in blocks], self.cells.ndim - 2
-        )
+        parts = [measure(self.with_bins(self.cells[..., block, :])) for block in blocks]
+        return np.concatenate(parts, self.cells.ndim - 2)
 
     def discounted(self, design_effect: Floats | float) -> "Counts":
         """The same tables, of rows that depend on each other and so hold less evidence."""

@@ -15,6 +15,7 @@ from pdsplit._utils.arrays import Codes, Floats, ratio
 
 _LAGS = 1 / 4  # of a series' length
 _TIME_BATCHES = 40
+_SETTLING_ROUNDS = 5  # for crossed units
 _SOME_VARIATION = 0.02  # of a feature's variance
 
 
@@ -35,9 +36,8 @@ class Grouping:
         products: Floats = (sums**2).sum(axis=1, keepdims=True)
         if self.series:
             length = 1 << (3 * sums.shape[1] // 2).bit_length()
-            products = (
-                2 * irfft(abs(rfft(sums, length)) ** 2, length)[:, : int(sums.shape[1] * _LAGS) + 1]
-            )
+            lags = int(sums.shape[1] * _LAGS) + 1
+            products = 2 * irfft(abs(rfft(sums, length)) ** 2, length)[:, :lags]
             products[:, 0] /= 2
         products[:, 0] -= scores**2 @ self.squares
         return products
@@ -46,9 +46,8 @@ class Grouping:
         """[score, lag]: the correlation between such rows. At lag 0 it is the intraclass one."""
         variance = scores**2 @ self.squares / self.squares.sum()
         some = self.pairs > 1e-9 * self.squares.sum()
-        return ratio(self._products(scores) * some, variance[:, None] * self.pairs * some).clip(
-            -1, 1
-        )
+        most = variance[:, None] * self.pairs
+        return ratio(self._products(scores) * some, most * some).clip(-1, 1)
 
     def excess(self, feature: Floats, target: Floats) -> float:
         """The design effect less 1, from a feature's `likeness` and the target's."""
@@ -85,10 +84,9 @@ def changes_of(scores: Floats, groupings: Sequence[Grouping]) -> Floats:
     first = groupings[0]
     if first.series:
         return np.where(first.codes > 0, scores - first.means(scores)[:, first.codes - 1], 0)
-    for grouping in list(groupings) * (
-        1 if len(groupings) == 1 else 5
-    ):  # until crossed ones settle
-        scores = scores - grouping.means(scores)[:, grouping.codes]
+    for _ in range(1 if len(groupings) == 1 else _SETTLING_ROUNDS):
+        for grouping in groupings:
+            scores = scores - grouping.means(scores)[:, grouping.codes]
     return scores
 
 
@@ -104,12 +102,10 @@ def p_of_changes(feature: Floats, target_changes: Floats, groupings: Sequence[Gr
     batches = first.codes
     if first.series:
         batches = batches * min(_TIME_BATCHES, len(first.sizes)) // len(first.sizes)
-    sums = np.array(
-        [np.bincount(batches, x * y * first.mass) for x in left for y in target_changes]
-    )
-    if not len(sums) or (count := sums.shape[1]) < 3 or not abs(target_changes).max() > 1e-9:
+    products = (own * target * first.mass for own in left for target in target_changes)
+    sums = np.array([np.bincount(batches, each) for each in products])
+    if not len(sums) or sums.shape[1] < 3 or not abs(target_changes).max() > 1e-9:
         return math.nan
-    t = ratio(abs(sums.mean(axis=1)), sums.std(axis=1) + 1e-12 * abs(sums).max()) * math.sqrt(
-        count - 1
-    )
-    return min(2 * float(stdtr(count - 1, -t.max())) * len(sums), 1.0)
+    freedom, spread = sums.shape[1] - 1, sums.std(axis=1) + 1e-12 * abs(sums).max()
+    t = ratio(abs(sums.mean(axis=1)), spread) * math.sqrt(freedom)
+    return min(2 * float(stdtr(freedom, -t.max())) * len(sums), 1.0)

@@ -105,6 +105,5 @@ def _where_both_have_values(
     both_have_gaps = (first < rows * (1 - 1e-9)) & (second < rows * (1 - 1e-9))
     dropped = both_have_gaps.repeat(grid.down, axis=0).repeat(grid.across, axis=1) & (down | across)
     cells = cells * ~dropped
-    return cells, np.where(
-        both_have_gaps, ratio(grid.sum(cells), np.minimum(first, second)), np.nan
-    )
+    overlap = ratio(grid.sum(cells), np.minimum(first, second))
+    return cells, np.where(both_have_gaps, overlap, np.nan)

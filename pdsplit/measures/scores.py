@@ -70,7 +70,8 @@ def symmetric_uncertainty(counts: Counts) -> Floats:
 
 def gini_split(counts: Counts) -> Floats:
     """The bins' Gini impurity, weighted by rows."""
-    return (counts.bin_shares * counts.of_each_bin(lambda bins: gini(bins.rates))).sum(axis=-1)
+    impurities = counts.of_each_bin(lambda bins: gini(bins.rates))
+    return (counts.bin_shares * impurities).sum(axis=-1)
 
 
 def gini_gain(counts: Counts) -> Floats:
@@ -83,7 +84,8 @@ def gini_gain(counts: Counts) -> Floats:
 
 @_remembered
 def _pearson(counts: Counts) -> Floats:
-    return counts.of_each_bin(lambda bins: (bins.residuals**2).sum(axis=-1)).sum(axis=-1)
+    by_bin = counts.of_each_bin(lambda bins: (bins.residuals**2).sum(axis=-1))
+    return by_bin.sum(axis=-1)
 
 
 def chi2(counts: Counts) -> Floats:

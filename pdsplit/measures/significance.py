@@ -33,16 +33,14 @@ class _Side(NamedTuple):
     """The contrasts that a part tests, among the bins or among the classes."""
 
     freedom: Floats
-    unevenness: (
-        Floats  # how far a few rows carry them: the variance of leverage, times rows squared
-    )
+    # How far a few rows carry them: the variance of their leverage.
+    unevenness: Floats
 
     @classmethod
     def whole(cls, sizes: Floats) -> "_Side":
         groups = (sizes > 0).sum(axis=-1)
-        return cls(
-            groups - 1.0, sizes.sum(axis=-1) * ratio(sizes > 0, sizes).sum(axis=-1) - groups**2
-        )
+        inverse_shares = sizes.sum(axis=-1) * ratio(sizes > 0, sizes).sum(axis=-1)
+        return cls(groups - 1.0, inverse_shares - groups**2)
 
     @classmethod
     def along(cls, shares: Floats, *contrasts: Floats) -> "_Side":
@@ -86,28 +84,33 @@ def significance(
     """`ordered_bins` says how many of each table's first bins have an order."""
     rows = counts.effective
     whole = _whole(rows)
-    parts, tails = [whole], [_whole_tail(rows, whole, design_effect)]
-    applies = [whole.bins.freedom >= 0]
-    for part in reversed(_parts(rows, whole, ordered_bins, ordered_classes)):
+    parts = [*_parts(rows, whole, ordered_bins, ordered_classes), whole]
+    applies = np.ones((len(parts), len(ordered_bins)), bool)
+    tails = np.tile(_whole_tail(rows, whole, design_effect), (len(parts), 1))
+    for place, part in reversed(list(enumerate(parts[:-1]))):
         # A part that does not apply leaves its weight to the next wider one.
-        applies.insert(0, part.applies(rows.total / design_effect) & (part is not whole))
-        own = part.tail(rows.total, design_effect) if applies[0].any() else 1.0
-        tails.insert(0, np.where(applies[0], own, tails[0]))
-        parts.insert(0, part)
+        applies[place] = part.applies(rows.total / design_effect) & (part is not whole)
+        own = part.tail(rows.total, design_effect) if applies[place].any() else 1.0
+        tails[place] = np.where(applies[place], own, tails[place + 1])
 
     # Each part gets the share of the gain, and of chance's, that it has of chi-squared.
     by_chance, bits = chance_gain(counts), entropy(counts.class_shares)
     gains = ratio(np.array([part.statistic for part in parts]), whole.statistic) * info_gain(counts)
+    gains = np.where(applies, gains, -np.inf)
     freedom = np.array([part.bins.freedom * part.classes.freedom for part in parts])
     chances = ratio(freedom, freedom[-1]) * by_chance
-    gains = np.where(applies, gains, -np.inf)
-    net, plain = gains - chances, gains - 2 * chances
-    of_best = net[plain.argmax(axis=0), np.arange(len(bits))]
-    discounted = (gains - 2 * chances * design_effect).max(axis=0)
-    found = np.array([discounted, plain.max(axis=0), of_best, net.max(axis=0)])
-    signal, plain, size, most = np.minimum(ratio(found * (found > 1e-9 * gains[-1]), bits), 1) + 0.0
+    net, on_new_rows = gains - chances, gains - 2 * chances
+
+    def share_of_entropy(gain: Floats) -> Floats:
+        return np.minimum(ratio(np.where(gain > 1e-9 * gains[-1], gain, 0), bits), 1)
+
     return Significance(
-        combined(np.array(tails), _WEIGHTS[:, None]), signal, plain, size, most, by_chance
+        p_value=combined(tails, _WEIGHTS[:, None]),
+        signal=share_of_entropy((gains - 2 * chances * design_effect).max(axis=0)),
+        plain_signal=share_of_entropy(on_new_rows.max(axis=0)),
+        size=share_of_entropy(net[on_new_rows.argmax(axis=0), np.arange(len(bits))]),
+        most=share_of_entropy(net.max(axis=0)),
+        chance_gain=by_chance,
     )
 
 
@@ -150,15 +153,15 @@ def _whole(rows: Counts) -> _Part:
 def _parts(rows: Counts, whole: _Part, ordered_bins: Codes, ordered_classes: bool) -> list[_Part]:
     """The trend, the curve and the means. With no order of classes, the last is the whole."""
     if not (ordered_classes or ordered_bins.any()):
-        return [whole._replace(bins=_Side(*np.zeros((2, len(ordered_bins)))))] * 2 + [whole]
+        no_contrast = whole._replace(bins=_Side(*np.zeros((2, len(ordered_bins)))))
+        return [no_contrast, no_contrast, whole]
     residuals, means = rows.residuals, whole
     if ordered_classes and not rows.binary:
         scores, _ = order_scores(rows.class_shares)
         contrast = scores * np.sqrt(rows.class_shares)
         residuals = (residuals * contrast[:, None]).sum(axis=-1, keepdims=True)
-        means = _Part(
-            (residuals**2).sum(axis=(1, 2)), whole.bins, _Side.along(rows.class_shares, scores)
-        )
+        classes = _Side.along(rows.class_shares, scores)
+        means = _Part((residuals**2).sum(axis=(1, 2)), whole.bins, classes)
     ordered = (np.arange(rows.cells.shape[1])[:, None] < ordered_bins).T
     straight, curved = order_scores(rows.bin_shares, ordered)
     trend, curve = (

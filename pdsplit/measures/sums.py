@@ -1,7 +1,7 @@
 """What is summed for each bin and class. Sums of batches add up to those of the whole source."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import repeat
 from operator import attrgetter, getitem
 from typing import Any
@@ -130,11 +130,17 @@ def stacked(parts: Sequence[Sums]) -> Sums:
     return Sums.combine(stack, parts)
 
 
+def similar_sizes(tables: Mapping[int, Sums]) -> list[list[int]]:
+    """The keys of tables to stack together. The longest come first, so padding wastes little."""
+    size = {key: table.rows.size for key, table in tables.items()}
+    longest_first, start, stacks = sorted(size, key=size.__getitem__, reverse=True), 0, []
+    while start < len(size):
+        stacks.append(longest_first[start : start + _STACK_CELLS // size[longest_first[start]] + 1])
+        start += len(stacks[-1])
+    return stacks
+
+
 def in_stacks_by_size(tables: Sequence[Sums]) -> Iterator[tuple[list[int], Sums]]:
-    """Tables to score together, with their places. Longest first, so padding wastes little."""
-    sizes = [table.rows.size for table in tables]
-    longest_first, start = sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True), 0
-    while start < len(sizes):
-        places = longest_first[start : start + _STACK_CELLS // sizes[longest_first[start]] + 1]
+    """Such stacks, each with its tables' places."""
+    for places in similar_sizes(dict(enumerate(tables))):
         yield places, stacked([tables[place] for place in places])
-        start += len(places)

@@ -35,7 +35,7 @@ def synergy(cells: Floats, squares: Floats | None, coarse: Mask | bool = True) -
     counts = Counts(cells.reshape(flat), squares).effective
     # Pairs go last in memory, where NumPy's loops are quick.
     seen = np.ascontiguousarray(np.moveaxis(counts.cells.reshape(cells.shape), 0, -1))
-    fitted = _additive_fit(seen)
+    fitted = additive_fit(seen)
     excess = kl_div(seen, fitted).sum(axis=(0, 1, 2))
 
     sizes = seen.sum(axis=2, keepdims=True)
@@ -55,23 +55,26 @@ def synergy(cells: Floats, squares: Floats | None, coarse: Mask | bool = True) -
     return Synergy(gain, ratio(net, counts.total * LN2), p_value.clip(0))
 
 
-def _additive_fit(seen: Floats) -> Floats:
-    """The table [a, b, class, pair] with the same two-way margins and no more structure."""
-    fitted = np.ones_like(seen)
-    active = np.arange(seen.shape[-1])
-    margins = {axis: seen.sum(axis=axis, keepdims=True) for axis in (2, 1, 0)}
-    table = fitted.copy()
+def additive_fit(seen: Floats) -> Floats:
+    """Tables [feature's bin, ..., class, table] as they would be if effects added on the log-odds.
+
+    They keep their rows in each combination of bins, and each feature's own table of classes.
+    """
+    features = range(seen.ndim - 2)
+    summed = [(len(features),), *(tuple(set(features) - {kept}) for kept in features)]
+    margins = [seen.sum(axis=axes, keepdims=True) for axes in summed]
+    fitted, table, active = np.ones_like(seen), np.ones_like(seen), np.arange(seen.shape[-1])
     for _ in range(_FITTING_ROUNDS // 4):
         for _ in range(4):  # iterative proportional fitting
-            for axis, margin in margins.items():
-                table *= ratio(margin, table.sum(axis=axis, keepdims=True))
+            for axes, margin in zip(summed, margins, strict=True):
+                table *= ratio(margin, table.sum(axis=axes, keepdims=True))
         fitted[..., active] = table
-        misfit = table.sum(axis=2, keepdims=True) - margins[2]
-        moving = ratio(misfit**2, margins[2]).sum(axis=(0, 1, 2)) > 1e-4
+        misfit = table.sum(axis=-2, keepdims=True) - margins[0]
+        moving = ratio(misfit**2, margins[0]).reshape(-1, len(active)).sum(axis=0) > 1e-4
         if not moving.any():
             break
         active, table = active[moving], table.compress(moving, axis=-1)
-        margins = {axis: margin.compress(moving, axis=-1) for axis, margin in margins.items()}
+        margins = [margin.compress(moving, axis=-1) for margin in margins]
     return fitted
 
 

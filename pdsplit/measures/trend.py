@@ -33,9 +33,8 @@ def trend(rows: Counts, ordered_bins: Codes) -> Floats:
     turns &= 2 * (line**2 + bend**2) > (sizes * centred**2).sum(axis=1) - ordered_bins
 
     along = means * np.sign(line)[:, None]
-    steady = (abs(line) > _SURE) & (
-        _proven_fall(sizes, along) <= _MINOR * _proven_fall(sizes, -along)
-    )
+    against, with_it = _proven_fall(sizes, along), _proven_fall(sizes, -along)
+    steady = (abs(line) > _SURE) & (against <= _MINOR * with_it)
     return np.select([turns, steady], [2.0 + (left < 0), line < 0], np.nan)
 
 

@@ -78,7 +78,8 @@ class AnalysisView:
         """Fill the dropdown, and give the period that is chosen."""
         dates = (table["kind"] == "date") & (table["bins"] > 1)
         groups = (table["kind"] != "date") & table["bins"].between(2, MOST_PERIODS)
-        obvious = [*[_OTHER] * (self.session.other is not None), *table.index[dates]]
+        other = [] if self.session.other is None else [_OTHER]
+        obvious = [*other, *table.index[dates]]
         self._periods = periods = [*obvious, *table.index[groups]]
         period = self.session.state.period
         period = period if period in periods else next(iter(obvious), None)
@@ -103,9 +104,8 @@ class AnalysisView:
             return
         row = min(state.row, len(result) - 1)
         rows = self.pager.show(row // PAGE, len(result) if view.listed else 0)
-        self.left.draw(
-            view.overview(result.iloc[list(rows)] if view.listed else result), rows, [row]
-        )
+        shown = result.iloc[list(rows)] if view.listed else result
+        self.left.draw(view.overview(shown), rows, [row])
         self.right.draw(result.spec(result.index[row]) if view.detail else None)
         self.heading.value = view.caption(Findings(result, result.details), row)
         notes = result.notes

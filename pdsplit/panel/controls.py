@@ -22,9 +22,8 @@ def side_by_side(*sides: Any) -> Any:
 
 def tabs(*titles: str) -> Any:
     """Buttons of which one is on."""
-    return widgets.ToggleButtons(options=[(title, title) for title in titles]).add_class(
-        "pdsplit-tabs"
-    )
+    buttons = widgets.ToggleButtons(options=[(title, title) for title in titles])
+    return buttons.add_class("pdsplit-tabs")
 
 
 def button(description: str, action: Callable[[], None]) -> Any:

@@ -24,7 +24,8 @@ class DetailView:
         self.heading, self.sheet, self.error = widgets.HTML(), widgets.HTML(), widgets.HTML()
         self.picture = Picture(self._toggle).add_class("pdsplit-tall")
         self.sheet.add_class("pdsplit-tall")
-        self.tab = tabs("Bins", "Table", "Working", *["Validation"] * (session.other is not None))
+        validation = [] if session.other is None else ["Validation"]
+        self.tab = tabs("Bins", "Table", "Working", *validation)
         self._watch(self.tab, lambda sheet: session.look(sheet=sheet, selected=()))
         self.editor = Editor(session)
         parts = [self.heading, self.tab, self.picture, self.sheet, self.editor.widget, self.error]
@@ -64,9 +65,8 @@ class DetailView:
             messages.muted.reset(muted)
         if check.empty:
             return None, pages.part("message", "It has a single bin, so there is nothing to check.")
-        return check.spec(name), pages.part("checked", check.iloc[0]) + pages.part(
-            "notes", check.notes
-        )
+        words = pages.part("checked", check.iloc[0]) + pages.part("notes", check.notes)
+        return check.spec(name), words
 
     def _toggle(self, row: int) -> None:
         if row < len(self._codes):

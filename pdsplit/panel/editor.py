@@ -8,8 +8,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from pdsplit.binning.binned import Binned
-from pdsplit.binning.bins import Ranges
 from pdsplit.binning.methods import DEFAULT_RECIPE, METHODS
+from pdsplit.binning.ranges import Ranges
 from pdsplit.binning.recipe import MONOTONE
 from pdsplit.panel.controls import Watch, bar, button, offer, reveal
 from pdsplit.panel.entries import as_entry, read_entry
@@ -19,6 +19,7 @@ from pdsplit.render import pages
 from pdsplit.render.text import shorten
 
 _BY_HAND = "by hand"
+_HINT = "Click bins to merge, split or rank within."
 
 
 class Editor:
@@ -26,9 +27,7 @@ class Editor:
 
     def __init__(self, session: Session) -> None:
         self.session, self._watch = session, Watch()
-        self.hint = widgets.HTML(
-            pages.part("message", "Click bins to merge, split or rank within.")
-        )
+        self.hint = widgets.HTML(pages.part("message", _HINT))
         self.merge, self.split = button("Merge", self._merge), button("Split", self._split)
         self.drill, self.undo = button("", self._drill), button("Undo", session.undo)
         self.drill.button_style = "primary"
@@ -51,10 +50,8 @@ class Editor:
     def show(self, name: Hashable, binned: Binned | None, codes: list[list[int]]) -> None:
         """Offer what can be done to a feature. `codes` are those of each row of its chart."""
         session = self.session
-        self.name, self._codes = (
-            name,
-            [code for row in session.state.selected for code in codes[row]],
-        )
+        self.name = name
+        self._codes = [code for row in session.state.selected for code in codes[row]]
         rows = binned is not None and session.report.study is not None
         self.undo.disabled = not session.history
         reveal(self.hint, bool(codes) and not self._codes)
@@ -80,17 +77,12 @@ class Editor:
         by_hand = bool(recipe.fixed) or (recipe.edges if ordered else recipe.groups) is not None
         method = recipe.method.name if ordered or recipe.fitted else "quantile"
         views = _views(self.binned)
+        if by_hand:
+            methods, method = [*methods, (_BY_HAND, _BY_HAND)], _BY_HAND
+        trends = [(each or "any", each or "") for each in MONOTONE]
         with self._watch:
-            offer(
-                self.method,
-                methods + [(_BY_HAND, _BY_HAND)] * by_hand,
-                _BY_HAND if by_hand else method,
-            )
-            offer(
-                self.trend,
-                ((each or "any", each or "") for each in MONOTONE),
-                recipe.monotone or "",
-            )
+            offer(self.method, methods, method)
+            offer(self.trend, trends, recipe.monotone or "")
             offer(self.view, ((each, each) for each in views), bins.view)
             self.count.value = recipe.bins or bins.regular
             if not self.session.state.error:  # what was mistyped stays, to be mended
@@ -98,8 +90,8 @@ class Editor:
         self.entry.description = "Edges" if ordered else "Groups"
         self.entry.placeholder = "10, 20, 50" if ordered else "a | b; c | d"
         takes = () if by_hand else recipe.method.takes
-        trends = bins.ranked and (target.binary or target.numeric)
-        reveal(self.trend, bool("monotone" in takes and trends))
+        can_trend = bins.ranked and (target.binary or target.numeric)
+        reveal(self.trend, bool("monotone" in takes and can_trend))
         reveal(self.count, "bins" in takes and (ordered or recipe.fitted))
         reveal(self.view, len(views) > 1)
 
@@ -126,9 +118,8 @@ class Editor:
 
     def _split(self) -> None:
         if len(self._codes) == 1:
-            self.session.edit(
-                lambda: Call("rebin", (self.name, self._with_a_split(self._codes[0])))
-            )
+            (code,) = self._codes
+            self.session.edit(lambda: Call("rebin", (self.name, self._with_a_split(code))))
 
     def _with_a_split(self, code: int) -> list[Any]:
         """The edges with one more at a range's median, or the groups without one."""
@@ -138,7 +129,7 @@ class Editor:
             kept = [group for at, group in groups if at != code and len(group) > 1]
             return kept or [bins.members()[code][:1]]
         assert study is not None
-        part = study.part(sample=study.sample.within(self.name, self.binned, code))
+        part = study.within(self.name, self.binned, code)
         special = tuple(map(bins.scale.value, bins.specials))
         halves = replace(DEFAULT_RECIPE, bins=2, special=special, view="ranges")
         inner = part.count({self.name: halves})[self.name].require_bins().bins.edge_values()
@@ -150,9 +141,9 @@ class Editor:
 
 def _holds_several(binned: Binned, code: int) -> bool:
     bins = binned.bins
-    return code < bins.regular and (
-        bins.is_range(code) if bins.ordered else len(bins.members()[code]) > 1
-    )
+    if code >= bins.regular:
+        return False
+    return bins.is_range(code) if bins.ordered else len(bins.members()[code]) > 1
 
 
 def _views(binned: Binned) -> list[str]:

@@ -3,9 +3,11 @@
 import json
 import math
 import re
+from itertools import chain
 from typing import Any
 
-from pdsplit.binning.bins import Bins, Ranges
+from pdsplit.binning.bins import Bins
+from pdsplit.binning.ranges import Ranges
 from pdsplit.reading.numbers import parse_number
 
 _TYPED_LEVELS = 200
@@ -58,13 +60,9 @@ def _edges(entry: str, bins: Ranges) -> list[Any]:
             f"{word} could be one edge or several. Type {word.replace(',', '')}, "
             f"or {word.replace(',', ', ')}."
         )
-    words = [
-        part
-        for word in words
-        for part in ([word] if _THOUSANDS.fullmatch(word) else word.split(","))
-    ]
+    pieces = ([word] if _THOUSANDS.fullmatch(word) else word.split(",") for word in words)
     edges: list[Any] = []
-    for word in filter(None, words):
+    for word in filter(None, chain.from_iterable(pieces)):
         point = bins.scale.point(parse_number(word, ".") if _THOUSANDS.fullmatch(word) else word)
         if not math.isinf(point):  # the outer bins are open anyway
             edges.append(word if math.isnan(point) else bins.scale.value(point))

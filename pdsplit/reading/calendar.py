@@ -31,23 +31,27 @@ class Calendar(Struct, frozen=True):
 
     def distinct(self, values: Values) -> tuple[Codes, list[str]]:
         """The part's levels, and each row's place among them, or -1 if it has no date."""
-        return parts_of(points_of(values, self.scale).numbers, self.scale, [self.part])[0], PARTS[
-            self.part
-        ]
+        (places,) = parts_of(points_of(values, self.scale).numbers, self.scale, [self.part])
+        return places, PARTS[self.part]
 
 
 def parts_of(points: Floats, scale: DateScale, parts: Iterable[Part]) -> list[Codes]:
     """For each of some parts, each point's place in it, or -1 for NaN."""
-    dated = ~np.isnan(points)
-    hours = scale.on_the_clock(np.where(dated, points, 0)).astype(np.int64) // _HOUR
-    days, found = hours // 24, []
-    for part in parts:
-        if part == "month":  # NumPy's calendar is slow, so it is asked once for each day
-            which, distinct = pd.factorize(days)
-            places = (distinct.astype("M8[D]").astype("M8[M]").astype(int) % 12)[which]
-        else:
-            places = (
-                hours - 24 * days if part == "hour" else (days + 3) % 7
-            )  # 1970 began on a Thursday
-        found.append(np.where(dated, places, -1))
-    return found
+    undated = np.isnan(points)
+    hours = scale.on_the_clock(np.where(undated, 0, points)).astype(np.int64) // _HOUR
+    # NumPy's calendar is slow, so each distinct hour is placed once.
+    row_hour, distinct = _distinct_hours(hours)
+    places = {
+        "hour": distinct % 24,
+        "weekday": (distinct // 24 + 3) % 7,  # 1970 began on a Thursday
+        "month": distinct.astype("M8[h]").astype("M8[M]").astype(int) % 12,
+    }
+    row_hour[undated] = -1
+    return [np.append(places[part], -1).astype(np.int8).take(row_hour) for part in parts]
+
+
+def _distinct_hours(hours: Codes) -> tuple[Codes, Codes]:
+    """Each row's place in a list of hours: all from the first to the last, if those are few."""
+    if not len(hours) or np.ptp(hours) > len(hours):
+        return pd.factorize(hours)
+    return hours - hours.min(), np.arange(hours.min(), hours.max() + 1)

@@ -80,10 +80,7 @@ def distinct(values: Values) -> tuple[Codes, list[str]]:
 
 
 def _distinct_objects(cells: Values) -> tuple[Codes, list[str]]:
-    if (
-        len(cells) > 20 * _GLANCE
-        and 2 * len(set(map(id, cells[len(cells) // 2 :][:_GLANCE]))) < _GLANCE
-    ):
+    if len(cells) > 20 * _GLANCE and _share_objects(cells[len(cells) // 2 :][:_GLANCE]):
         # Rows mostly share their objects, as after read_csv, and addresses are quick to hash.
         which, addresses = pd.factorize(np.frombuffer(cells.tobytes(), np.intp))
         row_of = np.empty(len(addresses), np.intp)
@@ -96,9 +93,12 @@ def _distinct_objects(cells: Values) -> tuple[Codes, list[str]]:
         spelled = [None if gap else as_text(cell) for cell, gap in zip(cells, missing, strict=True)]
         cells = np.array(spelled, dtype=object)
     codes, found = pd.factorize(cells)
-    return codes, [
-        cell if type(cell) is str and cell.isascii() else as_text(cell) for cell in found.tolist()
-    ]
+    texts = [cell if type(cell) is str and cell.isascii() else as_text(cell) for cell in found]
+    return codes, texts
+
+
+def _share_objects(cells: Values) -> bool:
+    return 2 * len(set(map(id, cells))) < len(cells)
 
 
 def _distinct_in_arrow(chunks: Any) -> tuple[Codes, list[str]]:
@@ -110,14 +110,11 @@ def _distinct_in_arrow(chunks: Any) -> tuple[Codes, list[str]]:
     if encoded.dictionary.null_count:
         encoded = encoded.dictionary_decode().dictionary_encode()
     indices, cells = encoded.indices, encoded.dictionary
-    is_text = "string" in str(cells.type)
     codes = (indices.cast("int32").fill_null(-1) if indices.null_count else indices).to_numpy()
-    if is_text:
+    if "string" in str(cells.type):
         return codes, cells.to_numpy(zero_copy_only=False).tolist()
-    single = str(cells.type) == "float"
-    return codes, list(
-        map(as_text, cells_of(cells.to_numpy(False)) if single else cells.to_pylist())
-    )
+    found = cells_of(cells.to_numpy(False)) if str(cells.type) == "float" else cells.to_pylist()
+    return codes, list(map(as_text, found))
 
 
 def as_text(cell: object) -> str:

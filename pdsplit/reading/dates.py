@@ -146,9 +146,8 @@ def date_habits(texts: Iterable[str]) -> Habits:
 
     years = sorted({int(at["year"]) for at in days.values() if len(at.get("year", "")) == 2})
     # In 24-03-15 or Mar-15 the last field may be the day: then it runs over a month's days.
-    firsts = {a for a, _ in pairs.values()} | {
-        int(at["day"]) for at in days.values() if at.get("day")
-    }
+    firsts = {first for first, _ in pairs.values()}
+    firsts |= {int(at["day"]) for at in days.values() if at.get("day")}
     could_be_days = years and not month_first and 1 <= years[0] <= years[-1] <= 31
     too_many = len(years) > (max(len(firsts), 12) if firsts else 25)
     if could_be_days and (too_many or max(firsts, default=0) > 31):

@@ -20,12 +20,9 @@ Reader: TypeAlias = Scale | Spelling
 def reader_of(values: Values) -> Reader:
     """How to read a column, judging by some of its rows."""
     if scale := scale_of(values.dtype):
-        if (
-            values.dtype.kind in "iu"
-            and abs(np.nan_to_num(scale.points(values))).max(initial=0) >= EXACT_INTEGERS
-        ):
-            return Spelling("exact")
-        return scale
+        whole = values.dtype.kind in "iu"
+        too_long = whole and (abs(scale.points(values)) >= EXACT_INTEGERS).any()
+        return Spelling("exact") if too_long else scale
     if form_of(values.dtype) == "category":
         return Spelling("exact")
     _, texts = distinct(values)
@@ -38,11 +35,8 @@ def identities(values: Values, reader: Reader) -> Floats:
         return points_of(values, reader).numbers.astype(float) + 0.0  # never -0.0
     places, texts = distinct(values)
     keys = np.array([*reader.keys(texts), None], object)
-    hashes = _as_floats(
-        pd.util.hash_array(
-            np.array([str(key).encode(errors="replace") for key in keys], object), categorize=False
-        )
-    )
+    encoded = np.array([str(key).encode(errors="replace") for key in keys], object)
+    hashes = _as_floats(pd.util.hash_array(encoded, categorize=False))
     hashes[pd.isna(keys)] = np.nan
     return np.asarray(hashes[places])
 
@@ -51,10 +45,8 @@ def joint_identities(columns: Sequence[Floats]) -> Floats:
     """A hash of each row's values in some columns, from 0 to 1. It is NaN if all are missing."""
     hashes = np.zeros(len(columns[0]), np.uint64)
     for column in columns:
-        hashes = (
-            pd.util.hash_array(hashes ^ np.where(np.isnan(column), np.inf, column).view(np.uint64))
-            + 1
-        )
+        bits = np.where(np.isnan(column), np.inf, column).view(np.uint64)
+        hashes = pd.util.hash_array(hashes ^ bits) + 1
     return np.where(np.isnan(columns).all(axis=0), np.nan, _as_floats(hashes))
 
 

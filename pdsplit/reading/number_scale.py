@@ -74,9 +74,8 @@ class NumberScale(Struct, frozen=True, tag="number"):
         if self.float32:
             point = float(_as_typed(point))
         if point.is_integer() and abs(point) < 2**64:
-            return next(
-                (each for each in self.exact if float(each) == point), int(point) + self.origin
-            )
+            rounded_to_it = (each for each in self.exact if float(each) == point)
+            return next(rounded_to_it, int(point) + self.origin)
         return point + self.origin
 
     def label(self, point: float) -> str:

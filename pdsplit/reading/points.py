@@ -27,9 +27,8 @@ class Points:
 
     def take(self, places: Codes) -> "Points":
         """The points at these places."""
-        return Points(
-            self.numbers[places], self.words, None if self.word is None else self.word[places]
-        )
+        word = None if self.word is None else self.word[places]
+        return Points(self.numbers[places], self.words, word)
 
 
 def points_of(

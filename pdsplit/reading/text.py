@@ -73,9 +73,8 @@ def _kind(shape: str) -> str | None:
 
 def read_text(texts: list[str]) -> Reading:
     """How to read a column with these distinct texts."""
-    if len(texts) > _FIRST_LOOK and not any(
-        map(_kind, shapes_of(texts[:: len(texts) // _FIRST_LOOK]))
-    ):
+    spread_over = texts[:: len(texts) // _FIRST_LOOK] if len(texts) > _FIRST_LOOK else None
+    if spread_over and not any(map(_kind, shapes_of(spread_over))):
         return Reading()
     if texts != (plain := narrowed(texts)):
         return read_text(plain)._replace(plain=False)
@@ -93,29 +92,37 @@ def read_text(texts: list[str]) -> Reading:
     unit = "" if kind in (_NUMBER, _DATE, _DURATION) else kind
     readable = kinds[kind] + kinds[_NUMBER] if unit else kinds[kind]
     others = shapes - readable
-    word_count = _count_words(others)
     allowed = min(max(_FEW_WORDS, len(texts) // 20), MOST_WORDS, readable.total() - 1)
-    if word_count > allowed:
-        if len(texts) < 4 * _FEW_LEVELS or 2 * sum(map(Counter.total, kinds.values())) < len(texts):
-            return Reading()
-        # A word could be somebody's name, so only another kind of quantity is quoted.
-        odd = example_of(texts, list(filter(_kind, others)))
-        return _levels(
-            f"has values such as {quoted(example_of(texts, readable))}, and "
-            f"{plural(word_count, 'other')} written differently"
-            + (f", such as {quoted(odd)}" if odd else "")
-        )
+    if _count_words(others) > allowed:
+        quantities = sum(map(Counter.total, kinds.values()))
+        mostly = len(texts) >= 4 * _FEW_LEVELS and 2 * quantities >= len(texts)
+        return _mixed(texts, readable, others) if mostly else Reading()
     if unit and readable.total() <= _FEW_LEVELS:
         return Reading()
     if kind in (_DATE, _DURATION):
         scale, remarks, _ = (_as_dates if kind == _DATE else _as_durations)(texts, readable)
-        # Version numbers such as 1.45.10 only look like dates.
-        sample = sorted(texts if len(texts) <= 50_000 else texts[:: len(texts) // 5000])
-        if scale and np.isnan(scale.parse(sample[:: len(sample) // 100 + 1])).mean() > 0.5:
+        if scale and _mostly_unread(texts, scale):
             return Reading()
     else:
         scale, remarks, _ = _as_numbers(texts, readable, unit)
     return Reading(scale, remarks, scale is not None and _castable(readable, scale))
+
+
+def _mixed(texts: list[str], readable: Counter[str], others: Counter[str]) -> Reading:
+    """Levels, and a remark on the quantities among them."""
+    why = (
+        f"has values such as {quoted(example_of(texts, readable))}, and "
+        f"{plural(_count_words(others), 'other')} written differently"
+    )
+    # A word could be somebody's name, so only another kind of quantity is quoted.
+    odd = example_of(texts, list(filter(_kind, others)))
+    return _levels(f"{why}, such as {quoted(odd)}" if odd else why)
+
+
+def _mostly_unread(texts: list[str], scale: Scale) -> bool:
+    """Version numbers such as 1.45.10 only look like dates."""
+    sample = sorted(texts if len(texts) <= 50_000 else texts[:: len(texts) // 5000])
+    return np.isnan(scale.parse(sample[:: len(sample) // 100 + 1])).mean() > 0.5
 
 
 def _count_words(shapes: Counter[str]) -> int:
@@ -144,7 +151,7 @@ def _as_numbers(texts: list[str], shapes: Counter[str], unit: str) -> Reading:
     remarks = [separator_doubt(example_of(texts, doubtful), mark)] if doubtful else []
     symbols = symbols_of(shapes)
     if len(symbols - {""}) > 1 or {"", "%"} <= symbols:
-        named = listing(sorted(symbols - {""})) + " and no sign" * ("" in symbols)
+        named = listing(sorted(symbols - {""})) + (" and no sign" if "" in symbols else "")
         remarks.append(
             f"has numbers with {named}, which are compared as they are written. "
             "If their units differ, convert the column"

@@ -44,7 +44,7 @@ def _closest_pairs(findings: Findings, _: int) -> str:
     ]
     left_out = int(np.count_nonzero(strength > 0)) - len(rows)
     cells = text.Cells(["feature", "is repeated by", "redundancy"], rows, 2, left_out)
-    return pages.part("table", cells, None, "the table")
+    return pages.part("table", cells, "the table")
 
 
 def _reason(findings: Findings, row: int) -> str:

@@ -1,20 +1,22 @@
 """The pages that `to_html` writes. They have no scripts, and their bars are drawn in the cells."""
 
+import math
 import re
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from pdsplit._utils.messages import amount
+from pdsplit._utils.progress import track
 from pdsplit.analyses.findings import Findings
 from pdsplit.binning.binned import Binned
 from pdsplit.binning.merging import members
 from pdsplit.counting.design import Target
 from pdsplit.measures import scores
+from pdsplit.measures.counts import Counts
 from pdsplit.render import pages, text
-from pdsplit.render.charts.bins import bins_in_order, class_colours
 from pdsplit.render.conventions import conventions
+from pdsplit.render.outcomes import Dots, bins_in_order, class_colours, dots_of
 from pdsplit.results.card import Card
 from pdsplit.results.result import Result
 
@@ -25,7 +27,7 @@ _ADVICE = re.compile(r"[;.] [^;.]*\b(positive|view|special|unit|time|counts)=[^;
 class Sheet(NamedTuple):
     """One feature's table. Each of the `rows` has its cells' texts, and its bars in percent."""
 
-    kind: str  # what is shown of the target: its "rate", its "mean" or its "classes"
+    kind: str  # what is shown of the target: its "event rate", its "mean" or its "classes"
     rows: list[dict[str, Any]]
     overall: dict[str, Any]
     key: list[tuple[Any, str]]
@@ -33,11 +35,10 @@ class Sheet(NamedTuple):
 
 def document(result: Result, check: Findings | None) -> str:
     """The whole report, and any `check` of it on other data."""
-    checked = (
-        dict(zip(check.table.index, check.table.to_dict("records"), strict=True)) if check else {}
-    )
+    checked = dict(text.named_rows(check.table)) if check else {}
     features: list[dict[str, Any]] = []
-    for feature, row in zip(result.ranked, result.table.to_dict("records"), strict=True):
+    rows = zip(result.ranked, result.table.to_dict("records"), strict=True)
+    for feature, row in track(rows, len(result.ranked), "Writing features"):
         name, binned = feature.name, feature.binned
         history = check.details.get(name) if check else None
         features.append(
@@ -64,8 +65,8 @@ def _for_a_reader(note: str) -> str:
 
 def _sheet(binned: Binned, target: Target) -> Sheet:
     labels, codes, sums = bins_in_order(binned, _MOST_BINS)
-    counts, means = sums.counts, sums.means
-    held = dict(zip(binned.shown.tolist(), members(binned), strict=True))
+    counts, held = sums.counts, dict(zip(binned.shown.tolist(), members(binned), strict=True))
+    sizes, shares = sums.sizes.tolist(), counts.bin_shares.tolist()
     rows: list[dict[str, Any]] = [
         {
             "label": label,
@@ -73,52 +74,36 @@ def _sheet(binned: Binned, target: Target) -> Sheet:
             "special": own[0] >= binned.bins.regular,
             "rows": f"{size:,.0f}",
             "share": text.share(share),
-            "size": 100 * share / counts.bin_shares.max(),
+            "size": 100 * share / max(shares),
         }
-        for label, own, size, share in zip(
-            labels, codes, sums.sizes, counts.bin_shares, strict=True
-        )
+        for label, own, size, share in zip(labels, codes, sizes, shares, strict=True)
     ]
+    if not (dots := dots_of(sums)):
+        return Sheet("classes", rows, {}, _add_class_mix(rows, counts, target))
+    for row, *places in zip(rows, dots.values, dots.low, dots.high, strict=True):
+        row |= _dot(dots, places)
     if target.binary:
-        rates, (low, high) = counts.rates[:, 1], scores.rate_interval(counts)
-        end = min(high[counts.by_bin > 0].max(), 1.5 * rates.max()) or 1
-        found = (
-            rates,
-            low,
-            high,
-            scores.woe(counts),
-            scores.bin_iv(counts),
-            scores.has_empty_cell(counts),
-        )
-        for row, own, (rate, least, most, woe, iv, empty) in zip(
-            rows, codes, np.transpose(found), strict=True
-        ):
-            row |= {"woe": "-", "iv": "-", "value": "-"}
-            if row["size"]:
-                row |= _dot(text.share(rate), [rate, least, most], 0, end)
-            if row["size"] and len(own) == 1:
-                row |= {"woe": "*" * int(empty) + text.number(woe), "iv": text.number(iv)}
-        overall = counts.class_shares[1]
-        return Sheet("rate", rows, _dot(text.share(overall), [overall] * 3, 0, end), [])
-    if means is not None and np.isfinite(means).any() and not np.isinf(means).any():
-        known = ~np.isnan(means)
-        lowest, highest = means[known].min(), means[known].max()
-        for row, mean in zip(rows, means, strict=True):
-            row |= (
-                {"value": "-"}
-                if np.isnan(mean)
-                else _dot(amount(mean), [mean] * 3, lowest, highest)
-            )
-        overall = float(np.average(means[known], weights=counts.by_bin[known]))
-        return Sheet("mean", rows, _dot(amount(overall), [overall] * 3, lowest, highest), [])
+        _add_evidence(rows, counts, [len(own) == 1 for own in codes])
+    return Sheet(dots.title, rows, _dot(dots, [dots.overall] * 3), [])
+
+
+def _add_evidence(rows: list[dict[str, Any]], counts: Counts, single_bins: list[bool]) -> None:
+    found = scores.woe(counts), scores.bin_iv(counts), scores.has_empty_cell(counts)
+    for row, single, woe, iv, empty in zip(rows, single_bins, *found, strict=True):
+        row |= {"woe": "-", "iv": "-"}
+        if row["size"] and single:
+            row |= {"woe": ("*" if empty else "") + text.number(woe), "iv": text.number(iv)}
+
+
+def _add_class_mix(rows: list[dict[str, Any]], counts: Counts, target: Target) -> list[Any]:
+    """It returns the legend."""
     key, shares = class_colours(counts, target)
     for row, parts, rates in zip(rows, shares, counts.rates, strict=True):
-        row["mix"] = [
-            (100 * part, fill) for part, (_, fill) in zip(parts, key, strict=True) if part
-        ]
+        coloured = zip(parts, key, strict=True)
+        row["mix"] = [(100 * part, fill) for part, (_, fill) in coloured if part]
         commonest = (-rates).argsort(kind="stable")[: np.count_nonzero(rates)]
         row["value"] = ", ".join(f"{target.classes[at]} {rates[at]:.0%}" for at in commonest[:20])
-    return Sheet("classes", rows, {}, key)
+    return key
 
 
 def _unless_plain(label: str, held: list[str]) -> list[str]:
@@ -126,9 +111,13 @@ def _unless_plain(label: str, held: list[str]) -> list[str]:
     return [] if sorted(label.split(" | ")) == sorted(held) or held == [label] else held
 
 
-def _dot(value: str, places: list[float], start: float, end: float) -> dict[str, Any]:
-    at, low, high = (100 * (np.array(places) - start) / (end - start or 1)).clip(0, 100)
-    return {"value": value, "at": at, "low": low, "high": high}
+def _dot(dots: Dots, places: list[float]) -> dict[str, Any]:
+    """A value's text, and where it and its interval lie, in percent of the axis."""
+    if math.isnan(places[0]):
+        return {"value": "-"}
+    start, end = dots.domain
+    at, low, high = (min(max(100 * (each - start) / (end - start or 1), 0), 100) for each in places)
+    return {"value": dots.style(places[0]), "at": at, "low": low, "high": high}
 
 
 def card_document(card: Card) -> str:

@@ -38,11 +38,8 @@ Columns: TypeAlias = list[tuple[Any, Any]]
 def workbook(result: Result, check: Findings | None) -> bytes:
     """The ranking, every bin, its members, any `check` on other data, and the conventions."""
     binned = {feature.name: feature.binned for feature in result.ranked if feature.binned}
-    shown = {name: each.shown.tolist() for name, each in binned.items()}
-    _require_room("Bins", sum(map(len, shown.values())))
-    labels = {
-        name: np.array(each.bins.labels, object)[shown[name]] for name, each in binned.items()
-    }
+    labels = {name: np.array(each.shown_labels, object) for name, each in binned.items()}
+    _require_room("Bins", sum(map(len, labels.values())))
     bins = {
         name: {"bin": labels[name], **bin_columns(each, result.target)}
         for name, each in binned.items()
@@ -150,7 +147,7 @@ def _head_column(book: Any, sheet: Any, place: int, title: str, cells: Any, wide
 
 
 def _write_text(sheet: Any, line: int, place: int, cell: str, *style: Any) -> None:
-    if cell.startswith("<r>"):  # XlsxWriter would take it for markup of its own
+    if cell.startswith("<r>"):  # XlsxWriter 3.2 would take it for markup of its own
         sheet.write_rich_string(line, place, cell[0], cell[1], cell[2:], *style)
     else:
         sheet.write_string(line, place, cell, *style)

@@ -39,9 +39,8 @@ def _templates() -> "jinja2.Environment":
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    templates.globals.update(
-        text=text, rules=tree, scores=SCORES, colours=marks.VERDICT_COLOURS, asset=asset
-    )
+    templates.globals.update(text=text, rules=tree, asset=asset)
+    templates.globals.update(scores=SCORES, colours=marks.VERDICT_COLOURS)
     return templates
 
 

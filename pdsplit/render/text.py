@@ -4,7 +4,7 @@ import math
 import textwrap
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -67,6 +67,11 @@ def share(value: float) -> str:
     return percent(value) if 0 < value < 0.001 else f"{value:.1%}"
 
 
+def named_rows(table: pd.DataFrame) -> Iterator[tuple[Any, dict[Any, Any]]]:
+    """Each row's name, and its cells by column."""
+    return zip(table.index, table.to_dict("records"), strict=True)
+
+
 def headline(result: Result) -> str:
     """What was measured: `Churn = Yes · 7,043 rows · 26.5% events`."""
     sample = result.sample
@@ -78,7 +83,7 @@ def headline(result: Result) -> str:
     parts = [str(sample.target), plural(sample.rows, "row"), classes + weighted]
     if dependence := sample.dependence:
         parts += [f"unit: {' and '.join(map(str, names))}" for names in dependence.units]
-        parts += [f"time: {dependence.time}"] * (dependence.time is not None)
+        parts += [] if dependence.time is None else [f"time: {dependence.time}"]
     return " · ".join(parts)
 
 
@@ -100,7 +105,7 @@ def ranking_cells(result: Result, most: int | None = SHOWN_ROWS) -> Cells:
     shown = table.iloc[:most]
     rows = [
         [str(name), row["verdict"], *(number(row[key]) for key in measures), f"{row['bins']:,}"]
-        for name, row in zip(shown.index, shown.to_dict("records"), strict=True)
+        for name, row in named_rows(shown)
     ]
     return Cells(["feature", "verdict", *measures, "bins"], rows, 2, len(table) - len(shown))
 
@@ -136,7 +141,9 @@ def aligned(cells: Cells) -> str:
         return cell + space if place < cells.words else space + cell
 
     text = ["  ".join(padded(*each) for each in enumerate(line)).rstrip() for line in lines]
-    return "\n".join(text + [f"… and {cells.left_out:,} more in .table"] * bool(cells.left_out))
+    if cells.left_out:
+        text.append(f"… and {cells.left_out:,} more in .table")
+    return "\n".join(text)
 
 
 def first_notes(notes: Sequence[str], most: int = SHOWN_NOTES) -> list[str]:

@@ -13,7 +13,7 @@ import numpy as np
 from pdsplit._utils.arrays import Floats
 from pdsplit._utils.messages import amount, plural
 from pdsplit.binning.binned import Binned, private_levels
-from pdsplit.binning.bins import RARE
+from pdsplit.binning.codes import RARE
 from pdsplit.counting.design import Target
 from pdsplit.measures import chance, scores
 from pdsplit.render import pages, text
@@ -78,7 +78,7 @@ def _plain(formula: str) -> str:
 def _value(number: float | Floats) -> str:
     value = float(number)
     digits = f"{value:.3g}" if 1e-12 < abs(value) < 0.001 else text.number(value, 4)
-    return digits.replace("-", "−", value < 0)
+    return digits.replace("-", "−", 1) if value < 0 else digits
 
 
 def _factor(number: float) -> str:
@@ -108,7 +108,7 @@ class _Working:
     def count_cells(self) -> text.Cells:
         counts = self.counts
         classes = np.sort(np.argsort(-counts.by_class, kind="stable")[: 2 * SHOWN_CLASSES])
-        more = ["…"] * (len(classes) < len(counts.by_class))
+        more = ["…"] if len(classes) < len(counts.by_class) else []
         named = [(self.label(row), counts.cells[row]) for row in self.shown]
         if len(self.hidden):
             named.append((self._rest, counts.cells[self.hidden].sum(axis=0)))
@@ -130,7 +130,7 @@ class _Working:
 
     def _per_bin(self, formula: Callable[[int], str]) -> list[tuple[str, str]]:
         lines = [(self.label(row), formula(row)) for row in self.shown]
-        return lines + [(self._rest, "…")] * bool(len(self.hidden))
+        return [*lines, (self._rest, "…")] if len(self.hidden) else lines
 
     def _weighted(self, values: Floats) -> str:
         """The bins' values, weighted by rows."""

@@ -30,11 +30,8 @@ class Analysis(pd.DataFrame):
     def of(cls, kind: str, findings: Findings) -> "Analysis":
         """Wrap a table. Its notes say what was left out, so they are also warned of."""
         analysis = cls(findings.table)
-        analysis.notes, analysis._kind, analysis.details = (
-            list(findings.notes),
-            kind,
-            findings.details,
-        )
+        analysis.notes, analysis.details = list(findings.notes), findings.details
+        analysis._kind = kind
         for note in findings.notes:
             warn(note)
         return analysis
@@ -68,8 +65,6 @@ class Analysis(pd.DataFrame):
         if self.empty:
             raise ValueError("There is nothing to draw: the table is empty.")
         view = VIEWS[self._kind]
-        return (
-            view.detail(self.details, *which or self.index[:1])
-            if view.detail
-            else view.overview(self)
-        )
+        if view.detail is None:
+            return view.overview(self)
+        return view.detail(self.details, *(which or self.index[:1]))

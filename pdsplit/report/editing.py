@@ -7,9 +7,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from pdsplit.binning.binned import Binned
-from pdsplit.binning.bins import Bins, Levels, Ranges
+from pdsplit.binning.bins import Bins
+from pdsplit.binning.levels import Levels
 from pdsplit.binning.merging import joined_as_before
 from pdsplit.binning.methods import DEFAULT_RECIPE
+from pdsplit.binning.ranges import Ranges
 from pdsplit.binning.recipe import Recipe
 from pdsplit.counting.allowance import Allowance
 from pdsplit.counting.column import Column
@@ -17,7 +19,8 @@ from pdsplit.measures.scores import SCORES
 from pdsplit.reading.cells import as_text
 from pdsplit.report.options import BinsOption, HasResult, as_tuple, judged_study, recipes
 from pdsplit.results.result import Result
-from pdsplit.sources.study import Study, open_study
+from pdsplit.sources.opening import open_study
+from pdsplit.sources.study import Study
 
 
 def rebinned(study: Study, name: Hashable, bins: BinsOption, options: Mapping[str, Any]) -> Study:
@@ -31,10 +34,9 @@ def rebinned(study: Study, name: Hashable, bins: BinsOption, options: Mapping[st
         base = replace(base, view=column.tested.bins.view)
     if base.fixed:
         base = _spelled_out(base, base.fixed, options.get("special"))
-    by_name = {
-        key: {name: value} for key, value in changes.items() if not isinstance(value, Mapping)
-    }
-    recipe = recipes(study.source, [name], changes | by_name, base)[name]
+    for key, value in changes.items():
+        changes[key] = value if isinstance(value, Mapping) else {name: value}
+    recipe = recipes(study.source, [name], changes, base)[name]
     editing = old is not None and recipe.by_hand and not recipe.fixed
     if old and editing and column.fitted and "special" not in options:
         recipe = replace(recipe, special=(*recipe.special, *_set_apart(old, recipe)))
@@ -76,9 +78,7 @@ def refitted(report: HasResult, data: Any, target: Any) -> Study:
         (column,) = study.count({each.name: replace(DEFAULT_RECIPE, fixed=each.bins)}).values()
         binned = column.require_bins()
         code = binned.code_of(each.name, each.bins.labels[each.code])
-        study = study.part(sample=study.sample.within(each.name, binned, code)).counted(
-            study.recipes
-        )
+        study = study.within(each.name, binned, code).counted(study.recipes)
     return study
 
 

@@ -10,14 +10,16 @@ from msgspec.structs import replace
 
 from pdsplit._utils.checks import require_choice, require_share, require_whole
 from pdsplit._utils.messages import quoted
-from pdsplit.binning.bins import Levels, Ranges
+from pdsplit.binning.levels import Levels
 from pdsplit.binning.methods import DEFAULT_RECIPE, METHODS
+from pdsplit.binning.ranges import Ranges
 from pdsplit.binning.recipe import MONOTONE, VIEWS, Recipe
 from pdsplit.measures.scores import CRITERIA
 from pdsplit.results.result import Result
 from pdsplit.sources import Source
 from pdsplit.sources.dependent import counted_with_dependence
-from pdsplit.sources.study import Study, open_study
+from pdsplit.sources.opening import open_study
+from pdsplit.sources.study import Study
 
 MOST_BINS = 1000
 
@@ -87,7 +89,7 @@ def recipes(
             raise ValueError("method= cannot change another report's bins. Use rebin afterwards.")
         _require_effect(by_name[name], [recipe])
         chosen[name] = replace(recipe, special_named="special" in by_name[name])
-    _require_effect(given, [*own.values(), *[shared] * (len(own) < len(names))])
+    _require_effect(given, [*own.values(), shared] if len(own) < len(names) else [*own.values()])
     return chosen
 
 

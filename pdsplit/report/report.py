@@ -180,14 +180,10 @@ class Report:
             )
         if isinstance(other, str) and self.study and other in self.study.source.dtypes:
             raise TypeError(f"To compare the periods of a column, pass by={quoted(other)}.")
+        if other is not None:
+            return Analysis.of("stability", self._checked_on(other, features))
         chosen = selection.for_an_analysis(self.result, features, suspects=True)
-        if other is None:
-            return Analysis.of(
-                "stability", stability_over(self._rows("stability(by=)"), chosen, by)
-            )
-        return Analysis.of(
-            "stability", stability_beside(self.result.sample, chosen, source_of(other))
-        )
+        return Analysis.of("stability", stability_over(self._rows("stability(by=)"), chosen, by))
 
     def importance(self, *, features: Any = None, seed: int = 0) -> Analysis:
         """What a boosted model loses when each feature is shuffled. It needs the `sklearn` extra.
@@ -246,9 +242,7 @@ class Report:
         found = self.result.feature(feature)
         if not pd.api.types.is_list_like(labels):
             raise TypeError('merge takes a list of labels, such as ["(missing)", "(-inf, 1)"].')
-        if found.private:
-            raise ValueError(f"{quoted(feature)} is an identifier, so its bins mean nothing.")
-        binned = merged_by_label(feature, found.require_bins(), list(labels))
+        binned = merged_by_label(feature, found.require_public(), list(labels))
         if self.study is None:
             return Report(editing.with_bins(self.result, found.name, binned))
         return Report.of(self.study.edited(found.name, binned))
@@ -268,10 +262,7 @@ class Report:
         >>> datasets.buy_computer().split.report().within("age", "youth").table.index[0]
         'student'
         """
-        found = self.result.feature(feature)
-        binned = found.require_bins()
-        if found.private:
-            raise ValueError(f"{quoted(feature)} is an identifier, so its bins mean nothing.")
+        binned = self.result.feature(feature).require_public()
         code = binned.code_of(feature, label)
         if np.count_nonzero(binned.sums.cells[code]) < 2:
             raise ValueError(
@@ -279,8 +270,7 @@ class Report:
             )
         study = self._rows("within")
         study.check_unchanged(study.columns)
-        part = study.part(sample=study.sample.within(feature, binned, code))
-        return Report.of(part.counted(study.recipes))
+        return Report.of(study.within(feature, binned, code).counted(study.recipes))
 
     def _rows(self, call: str) -> Study:
         if self.study is None:
@@ -389,26 +379,25 @@ class Report:
 
     def _repr_html_(self) -> str:
         """For notebooks other than IPython's, such as marimo."""
-        return pages.static_report(
-            self.result, "signal", ranked_by(self.result, "signal").head(PAGE)
-        )
+        first_page = ranked_by(self.result, "signal").head(PAGE)
+        return pages.static_report(self.result, "signal", first_page)
 
     def __repr__(self) -> str:
         return text.report_text(self.result)
 
     def to_html(self, path: files.FilePath, other: Any = None) -> None:
         """Write one page that opens offline: the ranking, the bins, and a check on `other` data."""
-        page = document(self.result.shareable(), self._checked_on(other))
+        check = None if other is None else self._checked_on(other)
+        page = document(self.result.shareable(), check)
         files.write(path, page.encode(errors="replace"))
 
     def to_excel(self, path: files.FilePath, other: Any = None) -> None:
         """Write the same as a workbook. It needs the `excel` extra."""
-        files.write(path, excel.workbook(self.result.shareable(), self._checked_on(other)))
+        check = None if other is None else self._checked_on(other)
+        files.write(path, excel.workbook(self.result.shareable(), check))
 
-    def _checked_on(self, other: Any) -> Findings | None:
-        if other is None:
-            return None
-        chosen = selection.for_an_analysis(self.result, None, suspects=True)
+    def _checked_on(self, other: Any, features: Any = None) -> Findings:
+        chosen = selection.for_an_analysis(self.result, features, suspects=True)
         return stability_beside(self.result.sample, chosen, source_of(other))
 
     def to_json(self, path: files.FilePath) -> None:

@@ -20,7 +20,7 @@ from pdsplit.results import saved
 from pdsplit.results.card import Card
 from pdsplit.results.result import Result
 from pdsplit.sources import FrameSource, as_pandas, is_arrow_like
-from pdsplit.sources.study import read_as_before
+from pdsplit.sources.opening import read_as_before
 
 if TYPE_CHECKING:
     import altair as alt
@@ -77,9 +77,8 @@ class Scorecard:
     def score(self, data: Any) -> "pd.Series[float]":
         """Each row's score. Higher means that the event is less likely."""
         names = [each.name for each in self.card.features]
-        points = transform(
-            as_pandas(data, names) if is_arrow_like(data) else data, self.card.points
-        )
+        frame = as_pandas(data, names) if is_arrow_like(data) else data
+        points = transform(frame, self.card.points)
         # Added from the left, as SQL adds them, so that the two agree to the last digit.
         total = sum(column.to_numpy() for _, column in points.items())
         return pd.Series(total, points.index, float, "score")

@@ -78,11 +78,9 @@ def passing(result: Result, iv: float | None, lift: float | None, suspects: bool
 
 def for_a_model(result: Result, features: Any, suspects: bool, woe: bool) -> list[FeatureResult]:
     """All in the order of the source, or those given, less what no model should be given."""
-    names = (
-        [each.name for each in result.features if each.binned]
-        if features is None
-        else _named(result, features)
-    )
+    names = [each.name for each in result.features if each.binned]
+    if features is not None:
+        names = _named(result, features)
     chosen = [result.by_name[name] for name in _without_leaks(result, names, suspects)]
     if woe and (flat := [feature.name for feature in chosen if feature.flat]):
         warn(
@@ -97,9 +95,7 @@ def for_an_analysis(result: Result, features: Any, suspects: bool) -> list[Featu
     if features is not None:
         return [result.by_name[name] for name in _named(result, features)]
     left_out = UNFIT if suspects else (*UNFIT, "suspect")
-    return [
-        feature for feature in result.ranked if feature.verdict not in left_out and feature.binned
-    ]
+    return [each for each in result.ranked if each.verdict not in left_out and each.binned]
 
 
 def as_sources(result: Result, features: Any) -> list[FeatureResult]:

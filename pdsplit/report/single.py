@@ -3,8 +3,6 @@
 from collections.abc import Hashable, Mapping
 from typing import Any
 
-import numpy as np
-
 from pdsplit._utils.arrays import Floats
 from pdsplit._utils.checks import check_names
 from pdsplit.binning.methods import METHODS
@@ -12,7 +10,7 @@ from pdsplit.counting.column import Column
 from pdsplit.counting.design import Target
 from pdsplit.counting.plans import feature_tasks
 from pdsplit.report.options import Options, recipes
-from pdsplit.sources.study import open_source, open_study
+from pdsplit.sources.opening import open_source, open_study
 
 
 def count_feature(
@@ -42,9 +40,7 @@ def column_shares(
     of_target = column is None or (target is None and options.get("positive") is not None)
     if of_target or (isinstance(target, Hashable) and column == target):
         study = open_study(data, target if column is None else column, options, one_class=True)
-        return np.divide(
-            study.sample.class_sizes, sum(study.sample.class_sizes)
-        ), study.sample.target.name
+        return study.sample.class_shares, study.sample.target.name
     method = METHODS.get(options.get("method", ""))
     if target is not None or (method and method.cuts):  # fitted bins need the default target
         counted, _ = count_feature(data, column, target, options)

@@ -9,7 +9,8 @@ import pandas as pd
 from pdsplit._utils.arrays import BLOCK, Values, slices
 from pdsplit._utils.messages import quoted, warn
 from pdsplit._utils.names import index_of
-from pdsplit.binning.bins import UNSEEN, assign_later
+from pdsplit.binning.bins import assign_later
+from pdsplit.binning.codes import UNSEEN
 from pdsplit.reading.spelling import MISSING
 from pdsplit.results.encoding import Encoding
 from pdsplit.sources import FrameSource, as_pandas, is_arrow_like, like
@@ -57,21 +58,15 @@ def encode(source: FrameSource, encodings: Sequence[Encoding], quiet: bool = Fal
         return output
 
     outputs = per_column(encoded, encodings, len(source.frame))
-    fate = (
-        f'are "{UNSEEN}" or "{MISSING}"'
-        if any(each.labelled for each in encodings)
-        else "get WoE 0"
-    )
-    said = _counted(f"Values that fitting never saw {fate}", unseen)
-    said += _counted(
-        "Values that fitting never saw lie beyond or between its own, and go to the nearest range",
-        novel,
-    )
+    labelled = any(each.labelled for each in encodings)
+    fate = f'are "{UNSEEN}" or "{MISSING}"' if labelled else "get WoE 0"
+    said = _counted(fate, unseen)
+    said += _counted("lie beyond or between its own, and go to the nearest range", novel)
     if said and not quiet:
         warn(" ".join(said))
     return outputs
 
 
-def _counted(what: str, rows: Mapping[Hashable, int]) -> list[str]:
+def _counted(fate: str, rows: Mapping[Hashable, int]) -> list[str]:
     counts = [f"{count:,} in {quoted(name)}" for name, count in rows.items() if count]
-    return [f"{what}: {', '.join(counts)}."] if counts else []
+    return [f"Values that fitting never saw {fate}: {', '.join(counts)}."] if counts else []

@@ -10,7 +10,7 @@ from msgspec import Struct
 from pdsplit._utils.arrays import Floats
 from pdsplit._utils.messages import quoted
 from pdsplit.binning.merging import members
-from pdsplit.counting.design import Sample
+from pdsplit.counting.sample import Sample
 from pdsplit.results.encoding import Encoding, woe_encoding
 from pdsplit.results.result import FeatureResult
 
@@ -24,9 +24,8 @@ class Scaling(Struct, frozen=True):
 
     def __post_init__(self) -> None:
         for name, least in (("points", -math.inf), ("odds", 0), ("pdo", 0)):
-            if not (
-                isinstance(value := getattr(self, name), Real) and least < float(value) < math.inf
-            ):
+            value = getattr(self, name)
+            if not (isinstance(value, Real) and least < float(value) < math.inf):
                 kind = "a number above 0" if least == 0 else "a number"
                 raise ValueError(f"{name} must be {kind}, not {quoted(value)}.")
 
@@ -76,13 +75,12 @@ class Card(Struct, frozen=True, dict=True):
 
     def table(self) -> pd.DataFrame:
         """A row per bin of each feature."""
-        rows = [
-            (woe.name, woe.bins.label(code), woe.outputs[code], coefficient, points.outputs[code])
-            for feature, woe, coefficient, points in zip(
-                self.features, self.woes, self.coefficients, self.points, strict=True
-            )
-            for code in feature.require_bins().shown.tolist()
-        ]
+        rows = []
+        for place, feature in enumerate(self.features):
+            woe, points, binned = self.woes[place], self.points[place], feature.require_bins()
+            for code, label in zip(binned.shown, binned.shown_labels, strict=True):
+                numbers = woe.outputs[code], self.coefficients[place], points.outputs[code]
+                rows.append((feature.name, label, *numbers))
         return pd.DataFrame(rows, columns=["feature", "bin", "woe", "coefficient", "points"])
 
     def members(self) -> list[list[str]]:

@@ -8,7 +8,8 @@ import numpy as np
 from pdsplit._utils.arrays import Mask, Values
 from pdsplit._utils.names import told_apart
 from pdsplit.binning.binned import Binned
-from pdsplit.binning.bins import UNSEEN, Bins
+from pdsplit.binning.bins import Bins
+from pdsplit.binning.codes import UNSEEN
 from pdsplit.measures import scores
 
 

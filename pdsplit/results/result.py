@@ -10,35 +10,22 @@ import pandas as pd
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pdsplit._utils.arrays import Floats, slices
+from pdsplit._utils.arrays import Floats
 from pdsplit._utils.messages import listing, plural, quoted, unknown
 from pdsplit._utils.names import TEXT, index_of
 from pdsplit.binning.binned import Binned, discreet
 from pdsplit.counting.column import Column
-from pdsplit.counting.design import Sample, Target
+from pdsplit.counting.design import Target
+from pdsplit.counting.sample import Sample
 from pdsplit.measures.scores import SCORES
 from pdsplit.measures.trend import TRENDS
 from pdsplit.verdicts.evidence import Scores, weigh
 from pdsplit.verdicts.rules import TIERS, UNFIT, judge
 
 _LEADING = [name for name, score in SCORES.items() if score.meaning]
-_COLUMNS = (
-    *(
-        "verdict",
-        "signal",
-        *_LEADING,
-        "p_value",
-        "q_value",
-        "kind",
-        "bins",
-        "missing",
-        "reason",
-        "trend",
-    ),
-    *(name for name in SCORES if name not in _LEADING),
-)
-
-
+_OTHERS = [name for name in SCORES if name not in _LEADING]
+_DETAILS = ["p_value", "q_value", "kind", "bins", "missing", "reason", "trend"]
+_COLUMNS = ["verdict", "signal", *_LEADING, *_DETAILS, *_OTHERS]
 _TRENDS = pd.array(TRENDS, TEXT)
 
 
@@ -74,12 +61,26 @@ class FeatureResult(Struct, frozen=True, gc=False):
 
     def require_bins(self) -> Binned:
         """The bins, or an error that says why there are none."""
-        if self.binned is None:
-            why = (
-                self.reason if self.verdict in UNFIT else "The estimator that fitted it dropped it."
-            )
-            raise ValueError(f"{quoted(self.name)} has no bins. {why}")
-        return self.binned
+        if self.binned is not None:
+            return self.binned
+        why = self.reason if self.verdict in UNFIT else "The estimator that fitted it dropped it."
+        raise ValueError(f"{quoted(self.name)} has no bins. {why}")
+
+    def require_public(self) -> Binned:
+        """The same, where an identifier's will not do."""
+        if self.private:
+            raise ValueError(f"{quoted(self.name)} is an identifier, so its bins mean nothing.")
+        return self.require_bins()
+
+    def shareable(self, with_bins: bool) -> "FeatureResult":
+        """Without what could give a row away."""
+        if self.private:
+            return replace(self, binned=None, default=None, notes=())
+        binned, default = (
+            Binned(each.bins, each.sums.discreet()) if each and with_bins else None
+            for each in (self.binned, self.default)
+        )
+        return replace(self, binned=binned, default=default)
 
 
 class Result(Struct, frozen=True, dict=True):
@@ -96,10 +97,9 @@ class Result(Struct, frozen=True, dict=True):
         scores, evidence = weigh(columns, sample.target)
         features = list(map(_feature_result, columns, map(judge, evidence)))
         # Rounded, so that the last digits of a sum cannot reorder features that are equal.
-        keys = -scores["info_gain"].round(12), np.log(scores["p_value"] + 1e-300).round(7)
-        return cls(
-            sample, features, scores, ranking_of(features, *keys, -scores["signal"].round(12))
-        )
+        gain, signal = scores["info_gain"].round(12), scores["signal"].round(12)
+        doubt = np.log(scores["p_value"] + 1e-300).round(7)
+        return cls(sample, features, scores, ranking_of(features, -gain, doubt, -signal))
 
     @property
     def target(self) -> Target:
@@ -147,12 +147,8 @@ class Result(Struct, frozen=True, dict=True):
         order, ranked = np.array(self.ranking), self.ranked
         data: dict[str, Any] = {name: values[order] for name, values in self.scores.items()}
         data["bins"] = np.fmax(data["bins"], 0).astype(int)
-        # Converted together, since each conversion to pandas' text has a high fixed cost.
-        texts = ("verdict", "reason", "kind")
-        words = pd.array([word for key in texts for word in map(attrgetter(key), ranked)], TEXT)
-        data |= {
-            key: words[at] for key, at in zip(texts, slices(len(words), len(order)), strict=True)
-        }
+        for key in ("verdict", "reason", "kind"):
+            data[key] = pd.array(list(map(attrgetter(key), ranked)), TEXT)
         if "trend" in data:
             data["trend"] = _TRENDS.take(np.fmax(data["trend"], -1).astype(int), allow_fill=True)
         titles = tuple(key for key in _COLUMNS if key in data)
@@ -172,39 +168,28 @@ class Result(Struct, frozen=True, dict=True):
 
     def shareable(self, kept: Collection[Hashable] | None = None) -> "Result":
         """What may leave the process: no bins of an identifier, or of a feature not `kept`."""
-
-        def shared(feature: FeatureResult) -> FeatureResult:
-            if feature.private or (kept is not None and feature.name not in kept):
-                return replace(
-                    feature,
-                    binned=None,
-                    default=None,
-                    notes=() if feature.private else feature.notes,
-                )
-            binned, default = (
-                each and Binned(each.bins, each.sums.discreet())
-                for each in (feature.binned, feature.default)
-            )
-            return replace(feature, binned=binned, default=default)
-
-        return replace(self, features=list(map(shared, self.features)))
+        shared = [each.shareable(kept is None or each.name in kept) for each in self.features]
+        return replace(self, features=shared)
 
 
 _titles = cache(index_of)
 
 
 def _feature_result(column: Column, judged: tuple[str, str]) -> FeatureResult:
+    verdict, reason = judged
+    flat = column.fitted and verdict in ("keep", "suspect") and len(column.require_bins().shown) < 2
     return FeatureResult(
         column.name,
         column.kind,
-        *judged,
+        verdict,
+        reason,
         column.binned and column.shared_bins(),
         column.default and discreet(column.default),
         column.notes,
         column.fitted,
         column.allowance.design_effect,
         column.allowance.own_effect,
-        column.fitted and judged[0] in ("keep", "suspect") and len(column.require_bins().shown) < 2,
+        flat,
     )
 
 

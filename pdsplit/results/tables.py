@@ -61,4 +61,4 @@ def _cells(sums: Sums) -> Any:
 
 
 def _index(name: Hashable, binned: Binned) -> pd.Index:
-    return index_of(map(binned.bins.labels.__getitem__, binned.shown.tolist()), name)
+    return index_of(binned.shown_labels, name)

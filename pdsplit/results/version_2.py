@@ -10,8 +10,10 @@ import numpy as np
 from pdsplit._utils.arrays import ratio
 from pdsplit._utils.messages import percent
 from pdsplit.binning.binned import Binned
-from pdsplit.binning.bins import NO_WORDS, Levels, Ranges
-from pdsplit.counting.design import Design, Filter, Sample, Target
+from pdsplit.binning.levels import Levels
+from pdsplit.binning.ranges import NO_WORDS, Ranges
+from pdsplit.counting.design import Design, Filter, Target
+from pdsplit.counting.sample import Sample
 from pdsplit.measures.chance import q_value
 from pdsplit.measures.sums import Sums
 from pdsplit.reading.number_scale import NumberScale
@@ -32,9 +34,8 @@ _KEPT = (
 def result_of(report: dict[str, Any]) -> Result:
     """The result that the file's `report` stood for."""
     sample, saved = _sample(report), report["features"]
-    every = {
-        key: np.array([each["scores"][key] for each in saved], float) for key in saved[0]["scores"]
-    }
+    scored = [each["scores"] for each in saved]
+    every = {key: np.array([own[key] for own in scored], float) for key in scored[0]}
     scores = {key: every[key] for key in _KEPT if key in every}
     scores["q_value"] = q_value(every["p_value"])
     scores["chance_share"] = chance_share(every["blind_gain"], every["chance_gain"])
@@ -44,21 +45,16 @@ def result_of(report: dict[str, Any]) -> Result:
         verdict, reason = each["flaw"] or _judged(each, q, binned, sample.target)
         facts = each["name"], each["kind"], verdict, reason
         features.append(FeatureResult(*facts, binned, default, tuple(each["notes"]), bool(default)))
-    return Result(
-        sample,
-        features,
-        scores,
-        ranking_of(features, -scores["info_gain"].round(12), -scores["signal"].round(12)),
-    )
+    ranking = ranking_of(features, -scores["info_gain"].round(12), -scores["signal"].round(12))
+    return Result(sample, features, scores, ranking)
 
 
 def _sample(report: dict[str, Any]) -> Sample:
     saved = report["target"]
     bins = _bins(saved["bins"])
     target = Target(saved["name"], bins, saved["class_of"], saved["classes"], saved["numeric"])
-    within = (
-        Filter(each["name"], _bins(each["bins"]), each["slot"]) for each in report.get("within", ())
-    )
+    filters = report.get("within", ())
+    within = (Filter(each["name"], _bins(each["bins"]), each["slot"]) for each in filters)
     design = Design(target, report["weights"], report["counts"], within=tuple(within))
     notes, unlabelled = tuple(report["notes"]), report.get("unlabelled", 0.0)
     return Sample(design, report["rows"], saved["class_sizes"], notes, unlabelled)
@@ -67,9 +63,8 @@ def _sample(report: dict[str, Any]) -> Sample:
 def _binned(saved: dict[str, Any] | None) -> Binned | None:
     if saved is None:
         return None
-    tables: Any = (
-        saved["tally"].get(key) and np.array(saved["tally"][key], float) for key in _SUMS
-    )
+    tally = saved["tally"]
+    tables: Any = (tally.get(key) and np.array(tally[key], float) for key in _SUMS)
     return Binned(_bins(saved["bins"]), Sums(*tables))
 
 

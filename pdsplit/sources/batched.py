@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
-from itertools import accumulate, count
+from itertools import accumulate, chain, count
 from typing import Any
 
 import numpy as np
@@ -69,9 +69,8 @@ class BatchedSource(Source):
         for task, columns in zip(tasks, accumulate(len(task.names) for task in tasks), strict=True):
             groups[(columns - 1) // self.columns_at_once].append(task.plan)
         with Meter("Reading") as meter:
-            return [
-                found for plans in groups.values() for found in follow(together(plans), one_pass)
-            ]
+            found = [follow(together(plans), one_pass) for plans in groups.values()]
+        return list(chain(*found))
 
     def draw(
         self, columns: Sequence[Hashable], design: Design, share: float, seed: int

@@ -10,8 +10,8 @@ from pdsplit._utils.messages import quoted
 from pdsplit._utils.names import as_names
 from pdsplit.binning.recipe import Recipe
 from pdsplit.counting.column import Column
-from pdsplit.counting.design import Dependence, Sample
 from pdsplit.counting.glimpse import Glimpse, at_the_ends, glimpse_of, glimpse_tasks
+from pdsplit.counting.sample import Dependence, Sample
 from pdsplit.counting.series import find_time
 from pdsplit.counting.units import Unit, are_crossed, find_units, given_units
 from pdsplit.measures.significance import significance
@@ -34,7 +34,7 @@ def counted_with_dependence(
     time = None if auto_time or time is None else _column(study, time, "time")
     # Under `counts`, rows are combinations of values, which would all look like keys.
     searching = (auto_unit or auto_time) and sample.design.counts is None
-    given = unit_names + [time] * (time is not None)
+    given = unit_names if time is None else [*unit_names, time]
     if not (searching or given):
         return study.counted(recipes)
 
@@ -44,14 +44,7 @@ def counted_with_dependence(
     tasks = glimpse_tasks(sample, names if searching or unit_names else [], given)
     columns, found = study.count_beside(recipes, tasks)
     glimpse = glimpse_of(sample, found)
-    for name in given:
-        if name not in glimpse.columns:
-            raise ValueError(
-                f"{quoted(name)} cannot be the unit or the time: its cells cannot be compared."
-            )
-    if time is not None and isinstance(glimpse.readers[time], Spelling):
-        raise ValueError(f"time={quoted(time)} must hold dates or numbers. Convert it first.")
-
+    _check_given(glimpse, given, time)
     units = given_units(glimpse, unit_names) if unit_names else []
     if searching and auto_unit:
         units = find_units(glimpse)
@@ -74,14 +67,22 @@ def counted_with_dependence(
     return study.counted(usual) if usual else study
 
 
+def _check_given(glimpse: Glimpse, names: list[Hashable], time: Hashable) -> None:
+    for name in names:
+        if name not in glimpse.columns:
+            raise ValueError(
+                f"{quoted(name)} cannot be the unit or the time: its cells cannot be compared."
+            )
+    if time is not None and isinstance(glimpse.readers[time], Spelling):
+        raise ValueError(f"time={quoted(time)} must hold dates or numbers. Convert it first.")
+
+
 def _view_holds(column: Column, sample: Sample) -> bool:
     """Levels that only stand for units looked telling, before the units were known."""
     if (effect := column.allowance.design_effect) == 1:
         return True
-    tested = column.tested
-    found = significance(
-        tested.sums[None].counts, np.zeros(1, int), sample.target.ordered, np.array([effect])
-    )
+    counts = column.tested.sums[None].counts
+    found = significance(counts, np.zeros(1, int), sample.target.ordered, np.array([effect]))
     return bool(found.signal[0] > 0 and found.p_value[0] < 0.001)
 
 
@@ -105,10 +106,8 @@ def _with_dependence(sample: Sample, glimpse: Glimpse, units: list[Unit], time: 
         notes.append(f"Rows that share {whom} are not separate cases; {_ALLOWED} unit= changes it.")
     if time is not None:
         notes.append(f"Rows form a series by {time}; {_ALLOWED} time= changes it.")
-    dependence = Dependence(
-        tuple(unit.names for unit in units), time, are_crossed(units), float(count)
-    )
+    kinds = tuple(unit.names for unit in units)
+    dependence = Dependence(kinds, time, are_crossed(units), float(count))
     readers = tuple(glimpse.readers[name] for name in dependence.columns)
-    return replace(
-        sample, notes=(*sample.notes, *notes), dependence=replace(dependence, readers=readers)
-    )
+    dependence = replace(dependence, readers=readers)
+    return replace(sample, notes=(*sample.notes, *notes), dependence=dependence)

@@ -125,9 +125,8 @@ class FrameSource(Source):
         own = [name for name in columns if name not in self._extra]
         for name in filterfalse(self._places.__contains__, own):
             raise FrameSource(self.frame).no_column(name)  # as the frame is now
-        columns.update(
-            zip(own, values_at(self.frame, map(self._places.__getitem__, own)), strict=True)
-        )
+        arrays = values_at(self.frame, map(self._places.__getitem__, own))
+        columns.update(zip(own, arrays, strict=True))
         return columns
 
     def subset(self, places: Codes, names: Iterable[Hashable]) -> "FrameSource":

@@ -3,7 +3,6 @@
 import glob
 import os
 import re
-from collections import Counter
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -16,12 +15,12 @@ import pyarrow.dataset as ds
 import pyarrow.fs as pafs
 import pyarrow.parquet as pq
 
-from pdsplit._utils.messages import listing, quoted
 from pdsplit._utils.progress import Meter
 from pdsplit._utils.threads import in_threads
 from pdsplit.sources import arrow
 from pdsplit.sources.arrow_types import dtypes_of
 from pdsplit.sources.batched import BatchedSource, BatchJob, counted, sum_of
+from pdsplit.sources.schemas import common_schema
 
 _LONG_GROUP = 4  # batches; a longer row group is streamed, not read whole
 
@@ -45,7 +44,10 @@ class ParquetSource(BatchedSource):
         self._files = list(dataset.get_fragments())
         if not self._files:
             raise ValueError(f"{path} holds no Parquet files.")
-        self._schema = _common_schema(self._files)
+        for file in self._files:
+            with _reading(file.path):
+                file.ensure_complete_metadata()
+        self._schema = common_schema(self._files)
         keys = dataset.partitioning
         self._keys = {
             name: values
@@ -133,11 +135,9 @@ def _refuse_table_formats(files: Any, folder: str) -> None:
     """Their folders keep the files of rows that were deleted, and only their logs say which."""
     for place in (folder, folder.rpartition("/")[0]):
         for log, (name, way_in) in _TABLE_FORMATS.items():
-            found = (
-                files.get_file_info(pafs.FileSelector(f"{place}/{log}", allow_not_found=True))
-                if files.get_file_info(f"{place}/{log}").type == pafs.FileType.Directory
-                else []
-            )
+            if files.get_file_info(path := f"{place}/{log}").type != pafs.FileType.Directory:
+                continue
+            found = files.get_file_info(pafs.FileSelector(path))
             if any(log != "metadata" or each.path.endswith(".metadata.json") for each in found):
                 raise ValueError(
                     f"{place} is {name}, whose files may hold deleted rows. Pass {way_in}."
@@ -154,53 +154,6 @@ def _reading(path: str, *passed: type[Exception]) -> Iterator[None]:
         raise ValueError(
             f"{path} could not be read. It may be damaged, or not Parquet: {error}"
         ) from error
-
-
-def _common_schema(files: list[Any]) -> pa.Schema:
-    """Parts may differ as pandas' do, such as integers here and floats or only nulls there."""
-    for file in files:
-        with _reading(file.path):
-            file.ensure_complete_metadata()
-    if all(file.physical_schema.equals(files[0].physical_schema) for file in files):
-        return files[0].physical_schema
-    common = _without_empty_types(files[0])
-    for file in files[1:]:
-        schema = _without_empty_types(file)
-        if odd := set(dtypes_of(schema)) ^ set(dtypes_of(common)):
-            raise ValueError(
-                f"The parts' schemas disagree: only one of {files[0].path} and "
-                f"{file.path} has {listing(odd)}."
-            )
-        for place, field in enumerate(common):
-            other = schema.field(field.name) if field.name in schema.names else field
-            alone = [pa.schema([field]), pa.schema([other])]
-            try:
-                both = pa.unify_schemas(alone, promote_options="permissive")
-            except pa.ArrowException:
-                raise ValueError(
-                    f"The parts' schemas disagree: {quoted(field.name)} is {other.type} in "
-                    f"{file.path}, and {field.type} before it. Write the parts with one schema."
-                ) from None
-            kind = both.field(0).type
-            if (
-                pa.types.is_timestamp(kind)
-                and kind.unit == "ns"
-                and {field.type, other.type} - {kind, pa.null()}
-            ):
-                kind = pa.timestamp("us", kind.tz)  # nanoseconds end in 2262
-            common = common.set(place, field.with_type(kind))
-    return common
-
-
-def _without_empty_types(file: Any) -> pa.Schema:
-    """A column of only nulls says nothing about its type: pandas may have made it floats."""
-    groups = [file.metadata.row_group(group) for group in range(file.metadata.num_row_groups)]
-    nulls: Counter[str] = Counter()
-    for chunk in (group.column(place) for group in groups for place in range(group.num_columns)):
-        nulls[chunk.path_in_schema] += (chunk.statistics and chunk.statistics.null_count) or 0
-    schema, rows = file.physical_schema, file.metadata.num_rows
-    fields = (each.with_type(pa.null()) if nulls[each.name] == rows else each for each in schema)
-    return pa.schema(fields, schema.metadata)
 
 
 def _runs(metadata: Any) -> Iterator[list[int]]:

@@ -9,33 +9,21 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pdsplit._utils.arrays import Codes
-from pdsplit._utils.messages import listing, plural, quoted
+from pdsplit._utils.messages import listing, quoted
 from pdsplit._utils.names import as_names
 from pdsplit.binning.binned import Binned
-from pdsplit.binning.bins import Levels
 from pdsplit.binning.merging import with_enough_events
 from pdsplit.binning.recipe import Recipe
-from pdsplit.counting import jobs
 from pdsplit.counting.allowance import allowances
 from pdsplit.counting.checks import check_tasks
 from pdsplit.counting.column import Column
-from pdsplit.counting.design import Batch, Design, Sample, Target
+from pdsplit.counting.design import Batch
 from pdsplit.counting.fixed import fixed_task, in_fixed_bins, recipe_to_judge
-from pdsplit.counting.passes import Task, ask
+from pdsplit.counting.passes import Task
 from pdsplit.counting.plans import feature_tasks, known_tasks
 from pdsplit.counting.rows import Rows
-from pdsplit.counting.target import (
-    MOST_CLASSES,
-    MOST_TARGET_VALUES,
-    choose_target,
-    plan_target,
-    with_pooled_tails,
-)
-from pdsplit.reading.cells import holds_numbers
+from pdsplit.counting.sample import Sample
 from pdsplit.reading.identity import group_codes
-from pdsplit.reading.spelling import Spelling
-from pdsplit.reading.two_classes import plain_word
-from pdsplit.sources import source_of
 from pdsplit.sources.base import Source
 from pdsplit.sources.frame import FrameSource
 
@@ -53,6 +41,12 @@ class Study(Struct, frozen=True):
     recipes: Mapping[Hashable, Recipe] = {}
     columns: Mapping[Hashable, Column] = {}
     known: Mapping[Hashable, Column] = {}
+
+    @property
+    def in_memory(self) -> FrameSource:
+        """The source, where that is known to be in memory."""
+        assert isinstance(self.source, FrameSource)
+        return self.source
 
     def features(self, given: Any = None) -> list[Hashable]:
         """The columns to score: those given, or all, but never the target or the weights."""
@@ -118,17 +112,18 @@ class Study(Struct, frozen=True):
             usable = {name: each.tested.bins for name, each in columns.items() if each.usable}
             found = allowances(self.source.total, self.sample, usable) if usable else {}
             columns |= {name: replace(columns[name], allowance=own) for name, own in found.items()}
-        return replace(
-            self, recipes={**self.recipes, **recipes}, columns={**self.columns, **columns}
-        )
+        return self._with(recipes, columns)
+
+    def _with(
+        self, recipes: Mapping[Hashable, Recipe], columns: Mapping[Hashable, Column]
+    ) -> "Study":
+        recipes, columns = {**self.recipes, **recipes}, {**self.columns, **columns}
+        return replace(self, recipes=recipes, columns=columns)
 
     def edited(self, name: Hashable, binned: Binned) -> "Study":
         """The study with one column in these bins, which it then keeps on any part of the rows."""
         recipe = replace(self.recipes[name], bins=None, edges=None, groups=None, fixed=binned.bins)
-        column = self.columns[name].rebinned(binned)
-        return replace(
-            self, recipes={**self.recipes, name: recipe}, columns={**self.columns, name: column}
-        )
+        return self._with({name: recipe}, {name: self.columns[name].rebinned(binned)})
 
     def _check_same_rows(self, columns: Iterable[Column]) -> None:
         """A query that samples gives as many rows each time, but other ones."""
@@ -143,27 +138,28 @@ class Study(Struct, frozen=True):
         """A study of some of these rows, in which the columns are read as they were here."""
         return Study(source or self.source, sample or self.sample, known=self.known or self.columns)
 
+    def within(self, name: Hashable, binned: Binned, code: int) -> "Study":
+        """The `part` that lies in one bin."""
+        return self.part(sample=self.sample.within(name, binned, code))
+
     def drawn(self, features: Sequence[Hashable], rows: int, seed: int = 0) -> "Study":
         """A `part` of about so many rows at most, in memory, with `counts` spelled out."""
         design, share = self.sample.design, rows / self.sample.rows
         units = self.sample.dependence.columns if self.sample.dependence else []
-        source = FrameSource(
-            self.source.draw([*design.columns, *units, *features], design, share, seed)
-        )
+        names = [*design.columns, *units, *features]
+        source = FrameSource(self.source.draw(names, design, share, seed))
         design = replace(design, counts=None)
         drawn = design.rows(source.values(design.columns))
         sizes = np.bincount(drawn.classes, drawn.mass, drawn.class_count).astype(float).tolist()
-        return self.part(
-            source, replace(self.sample, design=design, rows=len(drawn.classes), class_sizes=sizes)
-        )
+        sample = replace(self.sample, design=design, rows=len(drawn.classes), class_sizes=sizes)
+        return self.part(source, sample)
 
     def sampled(self, features: Sequence[Hashable], most: int) -> tuple[Batch, Rows]:
         """The measured rows of some columns in memory: all, or else about the `most` of them."""
         whole = isinstance(self.source, FrameSource) and self.sample.rows <= most
         study = self if whole else self.drawn(features, most)
-        assert isinstance(study.source, FrameSource)
         design = study.sample.design
-        batch = study.source.values([*design.columns, *features])
+        batch = study.in_memory.values([*design.columns, *features])
         rows = design.rows(batch)
         return {name: rows.select(batch[name]) for name in features}, rows
 
@@ -193,116 +189,4 @@ def _without_trends(recipes: Mapping[Hashable, Recipe]) -> Mapping[Hashable, Rec
     changed = {key: replace(own, monotone=None) for key, own in changed.items()}
     return (
         {name: changed.get(id(own), own) for name, own in recipes.items()} if changed else recipes
-    )
-
-
-def open_source(data: Any, options: Mapping[str, Any]) -> tuple[Source, Design]:
-    """The source, and a design that has its weights and as yet no target."""
-    source = source_of(data)
-    source.check_shape()
-    weights, counts = (
-        None if options.get(role) is None else source.column(options[role], role)
-        for role in ("weights", "counts")
-    )
-    return source, Design(weights=weights, counts=counts)
-
-
-def open_study(
-    data: Any, target: Any, options: Mapping[str, Any], one_class: bool = False
-) -> Study:
-    """Read the target, and choose its classes and its event."""
-    source, design = open_source(data, options)
-    taken = set(design.columns)
-    if target is not None:
-        name = source.column(target, "target")
-    elif names := [name for name in source.dtypes if name not in taken]:
-        name = source.column(names[-1], "target")
-    else:
-        raise ValueError("The frame has no column for a target.")
-    if name in taken:
-        raise ValueError(f"{quoted(name)} cannot be both the target and the weights or counts.")
-    task = Task([name], plan_target(name, source.dtypes[name]))
-    (column,) = source.solve([task], replace(design, lenient=True))
-    about_table = source.remarks(name, design)
-    try:
-        if target is None:
-            _check_default(column, one_class)
-        if options.get("positive") is None:
-            column = with_pooled_tails(column)
-        chosen, remarks = choose_target(column, source.dtypes[name], options.get("positive"))
-    except ValueError as error:
-        raise type(error)(" ".join([str(error), *about_table])) from None
-
-    sums = column.require_bins().sums
-    by_code, class_of = sums.sizes, np.array(chosen.class_of[:-1])
-    sizes = np.bincount(class_of + 1, sums.cells[:, 0])[1:].tolist()
-    _check_classes(chosen, sum(sizes), by_code[-1], one_class)
-    if target is None:
-        remarks.insert(0, "is the target, because it is the last column")
-    if by_code[-1]:
-        remarks.append(f"is missing in {plural(by_code[-1], 'row')}, left out")
-    notes = [f"{name} {remark}." for remark in (*column.notes, *remarks)] + about_table
-    rows = int(by_code @ (class_of >= 0))
-    unlabelled = float(1 - rows / by_code.sum())
-    return Study(
-        source, Sample(replace(design, target=chosen), rows, sizes, tuple(notes), unlabelled)
-    )
-
-
-def _check_classes(target: Target, weight: float, blanks: float, one_class: bool) -> None:
-    if len(target.classes) == 1 and not one_class:
-        cure = "Use rows that hold at least two."
-        if blanks:
-            cure = f'If its {plural(blanks, "blank")} mean "no", fill them first, with fillna.'
-        raise ValueError(
-            f"The target {quoted(target.name)} has one class, {quoted(target.classes[0])}, so "
-            f"there is nothing to predict. {cure}"
-        )
-    if not 1e-100 < weight < 1e100:
-        raise ValueError(f"The weights sum to {weight:.0e}. Rescale them to be nearer 1.")
-
-
-def _check_default(column: Column, one_class: bool) -> None:
-    """The last column is taken for the target only if it looks like one."""
-    name, binned, values = column.name, column.binned, 0
-    if isinstance(name, str) and name.startswith("Unnamed: "):
-        raise ValueError(
-            "The last column has no name, so it was not taken for the target. Name the target. "
-            "If the file has a title above its header, read it again with header= or skiprows=."
-        )
-    if binned and not binned.bins.ranged:
-        values = int(np.count_nonzero(binned.sums.sizes[:-1]))
-    if not 2 - one_class <= values <= MOST_TARGET_VALUES:
-        raise ValueError(
-            f'Name the target, as in target="...". The last column, {quoted(name)}, is the '
-            f"default only if it has 2 to {MOST_TARGET_VALUES} values."
-        )
-
-
-def read_as_before(sample: Sample, source: Source) -> Target:
-    """The sample's target for later rows, whose labels may be spelled in other ways."""
-    target = sample.target
-    if not target.binary:
-        return target
-    design = replace(sample.design, target=None, lenient=True)
-    (found,) = source.solve([Task([target.name], ask([target.name], jobs.values))], design)
-    texts, labels = found.seen().texts[:MOST_CLASSES], target.bins.labels
-    codes = target.bins.assign(np.array(texts, object)).tolist()
-    class_of_word = {
-        plain_word(label): which
-        for label, which in zip(labels, target.class_of, strict=False)
-        if which >= 0
-    }
-    classes = [
-        class_of_word.get(plain_word(text)) if code > target.bins.missing else target.class_of[code]
-        for text, code in zip(texts, codes, strict=True)
-    ]
-    known = {text: which for text, which in zip(texts, classes, strict=True) if which is not None}
-    if len(known) == sum(code <= target.bins.missing for code in codes):
-        return target
-    bins = Levels(Spelling("exact"), list(known), {text: code for code, text in enumerate(known)})
-    return replace(
-        target,
-        bins=replace(bins, numbers=holds_numbers(source.dtypes[target.name])),
-        class_of=[*known.values(), -1, -1],
     )

@@ -67,9 +67,8 @@ def contrasts(sums: Sums, counts: Counts, ordered_classes: bool) -> list[Contras
     if (totals := sums.target_sums) is not None:
         by_means &= np.isfinite(totals).all(axis=1) & (public.sum(axis=1) > 1)
         choices = zip(_means(totals, counts, public), outcome, strict=True)
-        outcome = _Outcome(
-            *(np.where(by_means, of_means.T, of_shares.T).T for of_means, of_shares in choices)
-        )
+        chosen = (np.where(by_means, mean.T, share.T).T for mean, share in choices)
+        outcome = _Outcome(*chosen)
 
     tables, (which, values, merit, eligible) = np.arange(len(which)), outcome
     high = np.where(eligible, merit, -np.inf).argmax(axis=1)
@@ -107,9 +106,8 @@ def _shares(counts: Counts, which: Codes, eligible: Mask) -> _Outcome:
     values, overall = ratio(members, counts.by_bin), ratio(members.sum(axis=1), counts.total)
     # Shrunk toward the overall rate, so that a large bin wins over a slightly more extreme one.
     rows = counts.effective.by_bin
-    return _Outcome(
-        which, values, (values - overall[:, None]) * rows / (rows + _STORY_ROWS), eligible
-    )
+    merit = (values - overall[:, None]) * rows / (rows + _STORY_ROWS)
+    return _Outcome(which, values, merit, eligible)
 
 
 def _means(totals: Floats, counts: Counts, public: Mask) -> _Outcome:
@@ -122,11 +120,8 @@ def _means(totals: Floats, counts: Counts, public: Mask) -> _Outcome:
 def _strengths(rows: Counts, which: Codes) -> Iterator[Floats]:
     """Chi-squared between the bins: of the mean, of the two outer classes, and of one class."""
     shares, place = rows.class_shares, np.arange(rows.cells.shape[-1])
-    for scores in (
-        order_scores(shares)[0],
-        np.isin(place, place[[0, -1]]),
-        place == which[:, None],
-    ):
+    outer, own = np.isin(place, place[[0, -1]]), place == which[:, None]
+    for scores in (order_scores(shares)[0], outer, own):
         centred = scores - (shares * scores).sum(axis=-1, keepdims=True)
         between = (rows.by_bin * (rows.rates * centred[:, None]).sum(axis=-1) ** 2).sum(axis=-1)
         yield ratio(between, (shares * centred**2).sum(axis=-1))

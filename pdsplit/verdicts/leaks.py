@@ -34,9 +34,8 @@ def explained(counts: Counts, by_chance: Floats, amounts: bool) -> Floats:
         return share
     steps = counts.bins + counts.cells.shape[-1] - 1
     staircase = ((counts.cells > 0).sum(axis=(-2, -1)) <= steps) & (counts.bins >= 4)
-    return np.where(
-        staircase & (share > 0.25) & (counts.effective.total >= _PURE_ROWS * steps), 1.0, share
-    )
+    enough_rows = counts.effective.total >= _PURE_ROWS * steps
+    return np.where(staircase & (share > 0.25) & enough_rows, 1.0, share)
 
 
 def in_runs(counts: Counts) -> bool:
@@ -47,16 +46,18 @@ def in_runs(counts: Counts) -> bool:
 
 def pure_share(bins: Bins, sums: Sums) -> float:
     """The share of one class that a column singles out, if that is suspect; else 0."""
-    empty = np.zeros(bins.missing + 1, int)
-    empty[bins.missing] = 1
+    blank = np.arange(bins.missing + 1) == bins.missing
     in_levels = 0.0
     if not bins.ordered:
-        empty[:-1] = [name.casefold() in NUMBER_BLANKS for name in bins.labels[:-1]]
+        blank[:-1] = [name.casefold() in NUMBER_BLANKS for name in bins.labels[:-1]]
         in_levels = _in_pure_levels(sums.counts)
-    when_filled = _when_filled(sums.merged(empty, 2).counts)
+    # The commonest single value, such as 0, may stand for "nothing" too.
     single_values = (code for code in range(bins.missing) if not bins.is_range(code))
-    empty[max(single_values, key=sums.sizes.item, default=bins.missing)] = 1
-    when_unusual = _when_filled(sums.merged(empty, 2).counts)
+    blank_or_usual = blank.copy()
+    blank_or_usual[max(single_values, key=sums.sizes.item, default=bins.missing)] = True
+    when_filled, when_unusual = (
+        _when_filled(sums.merged(empty.astype(int), 2).counts) for empty in (blank, blank_or_usual)
+    )
     return max(in_levels, when_filled, when_unusual)
 
 

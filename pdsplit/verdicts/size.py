@@ -40,11 +40,9 @@ def has_a_telling_bin(counts: Counts, ordered_classes: bool) -> Mask:
     which = np.array(events)[place]
     own = rows.cells[table, where, which]
     others = rows.by_bin[table, where] - own
-    weight_of_others = ratio(
-        counts.total[:, None] - counts.by_class, rows.total[:, None] - rows.by_class
-    )
-    least = scale_odds(
-        least_rate[table, place], ratio(weight_of_others, counts.row_weight)[table, which]
-    )
+    # Under weights, the rate that the rule asks for is another one among effective rows.
+    weight, cases = (each.total[:, None] - each.by_class for each in (counts, rows))
+    odds_scale = ratio(ratio(weight, cases), counts.row_weight)
+    least = scale_odds(least_rate[table, place], odds_scale[table, which])
     by_chance = betainc(own, others + 1, least) * counts.bins[table] * len(events)
     return np.bincount(table[by_chance < ALPHA / 2], minlength=len(least_rate)) > 0

@@ -48,17 +48,17 @@ def test_copies_and_effects_that_add_up_are_no_interaction(rows, target):
     assert alarms <= runs / 10
 
 
-def test_the_additive_fit_is_a_logistic_regression(rng):
-    a, b = rng.integers(0, 3, 900), rng.integers(0, 4, 900)
-    y = rng.random(900) < 0.2 + 0.1 * a * (b % 3)
-    seen = np.zeros((3, 4, 2, 1))
-    np.add.at(seen, (a, b, y * 1, 0), 1)
-    fitted = synergy._additive_fit(seen)[..., 0]
-    dummies = np.hstack([np.eye(3)[a], np.eye(4)[b]])
+@pytest.mark.parametrize("shape", [(3, 4), (3, 4, 5)])
+def test_the_additive_fit_is_a_logistic_regression(shape, rng):
+    codes = tuple(rng.integers(0, bins, 900) for bins in shape)
+    y = rng.random(900) < 0.2 + 0.1 * codes[0] * (codes[-1] % 3)
+    seen = np.zeros((*shape, 2, 1))
+    np.add.at(seen, (*codes, y * 1, 0), 1)
+    fitted = synergy.additive_fit(seen)[..., 0][codes]
+    dummies = np.hstack([np.eye(bins)[own] for bins, own in zip(shape, codes, strict=True)])
     model = LogisticRegression(C=1e9, tol=1e-8).fit(dummies, y)
-    assert log_loss(y, (fitted[..., 1] / fitted.sum(axis=-1))[a, b]) == pytest.approx(
-        log_loss(y, model.predict_proba(dummies))
-    )
+    expected = log_loss(y, model.predict_proba(dummies))
+    assert log_loss(y, fitted[:, 1] / fitted.sum(axis=1)) == pytest.approx(expected)
 
 
 def test_past_the_limit_it_says_what_was_left_out(monkeypatch, rng):

@@ -28,7 +28,7 @@ def bar_list(
     start, end = domain or (0, max(1e-3, *(row["value"] for row in rows)))
     for place, row in enumerate(rows):
         row |= {"y": (place + 0.5) * ROW, "name": names[place], "start": row.get("start", start)}
-        row["cut"] = "»" * (row["value"] > end * 1.001)  # the bar runs past the axis
+        row["cut"] = "»" if row["value"] > end * 1.001 else ""  # the bar runs past the axis
 
     def bars(field: str, opacity: float) -> Spec:
         span = start, max(end, (rule or 0) * 1.1)

@@ -8,7 +8,7 @@ import pandas as pd
 from pdsplit.render.charts import marks
 from pdsplit.render.charts.bins import SHOWN_LEVELS
 from pdsplit.render.charts.marks import ROW, WIDTH, Spec, along, captions, layer, pixels
-from pdsplit.render.text import number, share
+from pdsplit.render.text import named_rows, number, share
 
 _AXIS = {"format": "~%", "tickCount": 2, "orient": "bottom"}
 _SIDES = {"": ("the report's data", marks.BLUE), "_other": ("the other data", marks.ORANGE)}
@@ -21,7 +21,7 @@ def beside_chart(name: Hashable, table: pd.DataFrame) -> Spec:
     titles = {field: title for field, title in titles.items() if f"{field}_other" in table}
     rows: list[Spec] = []
     labels = marks.fit_apart(shown.index, marks.NAMES - 50)
-    for place, (label, row) in enumerate(zip(shown.index, shown.to_dict("records"), strict=True)):
+    for place, (label, row) in enumerate(named_rows(shown)):
         changes = (
             f"{title}: {share(row[field])}, then {share(row[f'{field}_other'])}"
             for field, title in titles.items()

@@ -3,12 +3,14 @@
 import base64
 import json
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pdsplit.render.charts.marks import INK, Spec
 
 if TYPE_CHECKING:
     import altair as alt
+
+_FIXED_INK = "#222"
 
 
 def as_svg(spec: Spec) -> str:
@@ -32,10 +34,17 @@ def as_image(spec: Spec) -> str:
 
 def as_altair(spec: Spec) -> "alt.LayerChart":
     """The chart as an Altair object, to restyle, combine or save."""
-    # It may be saved or drawn anywhere, so it gets ink and paper of its own.
-    inked = json.dumps(spec).replace(f'olor": "{INK}"', 'olor": "#222"')
-    # The last digits differ between machines, and would make a saved notebook differ too.
-    fixed = json.loads(inked, parse_float=lambda digits: float(f"{float(digits):.10g}"))
     from pdsplit.render.charts.offline import layered  # Altair is slow to import
 
-    return layered(fixed)
+    return layered(_portable(spec))
+
+
+def _portable(value: Any, key: str = "") -> Any:
+    """A spec, or a part of it, that looks and reads the same wherever it is saved or drawn."""
+    if isinstance(value, dict):
+        return {key: _portable(each, key) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_portable, value))
+    if isinstance(value, float):
+        return float(f"{value:.10g}")  # the last digits differ between machines
+    return _FIXED_INK if key.lower().endswith("color") and value == INK else value

@@ -7,7 +7,7 @@ import pandas as pd
 from pdsplit.render.charts import marks
 from pdsplit.render.charts.bars import bar_list
 from pdsplit.render.charts.marks import Spec, layer, pixels
-from pdsplit.render.text import number
+from pdsplit.render.text import named_rows, number
 
 
 def importance_chart(table: pd.DataFrame) -> Spec:
@@ -24,7 +24,7 @@ def importance_chart(table: pd.DataFrame) -> Spec:
             "colour": marks.BLUE if row["importance"] > 2 * row["error"] else marks.GREY,
             "tip": marks.tip(name, *(f"{key} {number(value)}" for key, value in row.items())),
         }
-        for name, row in zip(table.index, table.to_dict("records"), strict=True)
+        for name, row in named_rows(table)
     ]
     end = max(1e-3, *(1.03 * max(row["high"], row["signal"]) for row in rows))
 
@@ -34,6 +34,5 @@ def importance_chart(table: pd.DataFrame) -> Spec:
     interval = layer("rule", at("low") | {"x2": {"field": "high"}}, color=marks.INK, opacity=0.7)
     look = {"shape": "diamond", "filled": True, "color": marks.ORANGE, "size": 80, "opacity": 1}
     title = "bar: importance in a model; diamond: signal alone"
-    return bar_list(
-        rows, title, (0, end), over=[interval, layer("point", at("signal"), None, **look)]
-    )
+    diamonds = layer("point", at("signal"), None, **look)
+    return bar_list(rows, title, (0, end), over=[interval, diamonds])

@@ -58,29 +58,21 @@ def pair_chart(pairs: Mapping[Hashable, Pair], row: Hashable) -> Spec:
         facts = f"{share(rates[y, x])} of {amount(sizes[y, x])}"
         tip = marks.tip(facts, down_labels[y], across_labels[x])
         sure = bool(sizes[y, x] >= fewest)
-        tiles.append(
-            {"x": left + x * wide, "y": y * high, "shade": shades.item(y, x) * sure, "tip": tip}
-        )
-        values.append(
-            (left + (x + 0.5) * wide, (y + 0.5) * high, percent(rates[y, x]) if sure else "few")
-        )
+        shade, rate = (shades.item(y, x), percent(rates[y, x])) if sure else (0.0, "few")
+        tiles.append({"x": left + x * wide, "y": y * high, "shade": shade, "tip": tip})
+        values.append((left + (x + 0.5) * wide, (y + 0.5) * high, rate))
 
     height, slanted = len(down) * high, any(fit(label, wide) != label for label in across_labels)
-    beside = [
-        (left - 6, (y + 0.5) * high, label)
-        for y, label in enumerate(marks.fit_apart(down_labels, 140))
-    ]
-    below = [
-        (left + (x + 0.5) * wide, height + 10, label)
-        for x, label in enumerate(marks.fit_apart(across_labels, 130))
-    ]
+    rows, columns = marks.fit_apart(down_labels, 140), marks.fit_apart(across_labels, 130)
+    beside = [(left - 6, (y + 0.5) * high, label) for y, label in enumerate(rows)]
+    below = [(left + (x + 0.5) * wide, height + 10, label) for x, label in enumerate(columns)]
     subject = "event rate" if target.binary else f"share of {shorten(target.classes[which], 20)}"
     names = f"{fit(pair.down.name, 130)} (down) and {fit(pair.across.name, 130)} (across)"
     layers = [
         marks.tiles(tiles, wide, high),
         captions(*values, align="center", opacity=1),
         captions(*beside, align="right", opacity=1),
-        captions(*below, align="right" if slanted else "center", angle=315 * slanted, opacity=1),
+        marks.slanted(below, 315 if slanted else None, opacity=1),
         captions((4, -12, f"{subject}, by {names}")),
     ]
     return marks.chart([], layers, height, bottom=112 if slanted else 24)

@@ -109,6 +109,11 @@ def legend(entries: Sequence[tuple[object, str]], top: float) -> tuple[list[Spec
     return [squares, captions(*names)], (len(entries) + 2) // 3 * line
 
 
+def slanted(placed: Sequence[tuple[float, float, str]], angle: int | None, **style: Any) -> Spec:
+    """Texts below some columns, which end there at an `angle`, or else are level and centred."""
+    return captions(*placed, align="right" if angle else "center", angle=angle or 0, **style)
+
+
 def tiles(placed: list[Spec], wide: float, high: float) -> Spec:
     """Blue rectangles at `x`, `y`, with a `tip`, as strong as their `shade` from 0 to 1."""
     for tile in placed:
@@ -156,9 +161,8 @@ def shown_of(title: str, shown: int, total: int, what: str) -> str:
 def titled(spec: Spec, title: str) -> Spec:
     """A chart with a line above its captions."""
     top = spec["padding"]["top"]
-    line = captions(
-        (0, -top - 8, fit(title, WIDTH - 20)), fontSize=12, fontWeight="bold", opacity=1
-    )
+    placed = 0, -top - 8, fit(title, WIDTH - 20)
+    line = captions(placed, fontSize=12, fontWeight="bold", opacity=1)
     *marks, pick = spec["layer"]
     return spec | {"layer": [*marks, line, pick], "padding": spec["padding"] | {"top": top + 20}}
 

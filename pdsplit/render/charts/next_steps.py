@@ -6,7 +6,7 @@ from pdsplit.measures.chance import ALPHA
 from pdsplit.render.charts import marks
 from pdsplit.render.charts.bars import bar_list
 from pdsplit.render.charts.marks import Spec
-from pdsplit.render.text import number
+from pdsplit.render.text import named_rows, number
 
 
 def shortlist_chart(table: pd.DataFrame) -> Spec:
@@ -21,7 +21,7 @@ def shortlist_chart(table: pd.DataFrame) -> Spec:
             "colour": marks.BLUE if row["q_value"] < ALPHA else marks.GREY,
             "tip": marks.tip(name, f"adds {number(row['adds'])}, to {number(row['total'])} in all"),
         }
-        for name, row in zip(table.index, table.to_dict("records"), strict=True)
+        for name, row in named_rows(table)
     ]
     return bar_list(rows, "share of the target's entropy: added, and in all")
 

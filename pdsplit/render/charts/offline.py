@@ -49,7 +49,7 @@ class LayerChart(_Offline, alt.LayerChart):
         """Zoom and pan along the plot's axis. The labels beside it stay."""
         chart = self.copy(deep=True)
         plot = next((each for each in chart.layer if isinstance(each, alt.LayerChart)), chart)
-        axes: Any = ["x"] * bind_x + ["y"] * bind_y
+        axes: Any = [axis for axis, bound in (("x", bind_x), ("y", bind_y)) if bound]
         zoom = alt.selection_interval(name or "zoom", bind="scales", encodings=axes)
         plot.layer[0] = plot.layer[0].add_params(zoom)
         return LayerChart(

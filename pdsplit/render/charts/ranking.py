@@ -11,7 +11,7 @@ from pdsplit.measures.scores import Score
 from pdsplit.render.charts import marks
 from pdsplit.render.charts.bars import bar_list
 from pdsplit.render.charts.marks import Spec
-from pdsplit.render.text import number, ranked_measures, share
+from pdsplit.render.text import named_rows, number, ranked_measures, share
 from pdsplit.results.result import Result
 from pdsplit.verdicts.rules import UNFIT
 
@@ -34,12 +34,11 @@ def ranking_chart(result: Result, measure: str, shown: pd.DataFrame) -> Spec:
     honest = table[measure][~table["verdict"].isin(["suspect", *UNFIT])].max()
     highest = np.fmin(table[measure].max(), start + 1.5 * (honest - start))
     end = float(np.fmax(highest, start + 0.01))
-    named = zip(shown.index, shown.to_dict("records"), strict=True)
-    rows = [_bar(name, row, measure, measures) for name, row in named]
+    rows = [_bar(name, row, measure, measures) for name, row in named_rows(shown)]
 
-    title = f"{measures[measure].title}; paler is chance" + (
-        f", dashed is {rule:g}" if rule else ""
-    )
+    title = f"{measures[measure].title}; paler is chance"
+    if rule:
+        title += f", dashed is {rule:g}"
     if measure == "signal":
         title = "signal: share of entropy explained, beyond chance"
     return bar_list(rows, title, (start, end), rule=rule, names_room=marks.NAMES)

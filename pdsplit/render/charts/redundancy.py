@@ -36,7 +36,7 @@ def heat_map(table: pd.DataFrame) -> Spec:
         marks.tiles(tiles, step, step),
         captions(*values, align="center", opacity=1),
         captions(*beside, align="right", opacity=1),
-        captions(*below, align="right", angle=300, opacity=1),
+        marks.slanted(below, 300, opacity=1),
         captions((left, -12, title)),
     ]
     chart = marks.chart([], layers, height, bottom=left * 0.87 + 8)

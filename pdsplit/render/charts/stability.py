@@ -1,5 +1,6 @@
 """The list of features by stability, and the chart of one over the periods."""
 
+import math
 from collections.abc import Hashable, Mapping
 
 import numpy as np
@@ -13,7 +14,7 @@ from pdsplit.render.charts import marks
 from pdsplit.render.charts.bars import bar_list
 from pdsplit.render.charts.beside import beside_chart
 from pdsplit.render.charts.marks import WIDTH, Spec, along, captions, fit, layer, pixels
-from pdsplit.render.text import number, shorten
+from pdsplit.render.text import named_rows, number, shorten
 
 _COLOURS = {"reversed": marks.RED, "faded": marks.ORANGE, "shifted": marks.PINK}
 _AXIS = {"tickCount": 4, "grid": False, "orient": "left", "offset": -46, "labelFlush": False}
@@ -33,7 +34,7 @@ def stability_list(table: pd.DataFrame) -> Spec:
             "colour": _COLOURS.get(row["verdict"], marks.GREY),
             "tip": marks.tip(f"{name}: {row['verdict']}", row["reason"]),
         }
-        for name, row in zip(table.index, table.to_dict("records"), strict=True)
+        for name, row in named_rows(table)
     ]
     return bar_list(rows, f"highest PSI; dashed is {PSI_RULE:g}", rule=PSI_RULE)
 
@@ -49,7 +50,7 @@ def history_chart(histories: Mapping[Hashable, History], name: Hashable) -> Spec
     step = (WIDTH - _LEFT - 4) / len(periods)
     xs = [_LEFT + (period + 0.5) * step for period in range(len(periods))]
     slanted = any(fit(label, step) != label for label in periods)
-    named = list(zip(xs, periods, strict=True))[:: -(-len(periods) // _NAMED_PERIODS)]
+    named = list(zip(xs, periods, strict=True))[:: math.ceil(len(periods) / _NAMED_PERIODS)]
     below = [(x, 282, fit(label, 76 if slanted else step)) for x, label in named]
 
     lines, entries = _lines(history, xs, what)
@@ -60,7 +61,7 @@ def history_chart(histories: Mapping[Hashable, History], name: Hashable) -> Spec
         _psi_bars(history, xs, step),
         captions((_LEFT, -12, f"{fit(name, 260)}: {what} by bin")),
         captions((_LEFT, 194, f"PSI against {fit(history.reference, 200)}")),
-        captions(*below, align="right" if slanted else "center", angle=320 * slanted),
+        marks.slanted(below, 320 if slanted else None),
         *key,
     ]
     return marks.chart([], layers, key_top + key_height, bottom=0)
@@ -76,9 +77,8 @@ def _lines(history: History, xs: list[float], what: str) -> tuple[Spec, list[tup
     colours = dict(zip(shown, marks.CLASS_COLOURS, strict=False))
     # A WoE from a handful of rows of either class is mostly noise.
     expected = counts.by_bin * counts.class_shares.min(axis=-1, keepdims=True)
-    enough = (expected >= min(_ROWS_OF_A_CLASS, np.median(expected[:, shown]))) & (
-        counts.by_bin > 0
-    )
+    least = min(_ROWS_OF_A_CLASS, np.median(expected[:, shown]))
+    enough = (expected >= least) & (counts.by_bin > 0)
     points: list[Spec] = [
         {
             "x": x,
@@ -104,12 +104,8 @@ def _psi_bars(history: History, xs: list[float], step: float) -> Spec:
         for x, psi, when in zip(xs, history.psi.tolist(), history.periods, strict=True)
     ]
     highest = max(history.psi.max(), 1.2 * PSI_RULE)
-    y = along(
-        "value",
-        (0, highest),
-        (270, 206),
-        _AXIS | {"values": sorted({0, PSI_RULE * bool(highest < 0.5), round(highest * 0.9, 1)})},
-    )
+    ticks = {0, round(highest * 0.9, 1), *([PSI_RULE] if highest < 0.5 else [])}
+    y = along("value", (0, highest), (270, 206), _AXIS | {"values": sorted(ticks)})
     encoding = {"x": pixels("x"), "y": y, "y2": {"datum": 0}} | marks.TIPS
     width = min(step * 0.6, 30)
     bars = layer("rule", encoding, values, color=marks.GREY, strokeWidth=width, aria=True)
@@ -117,8 +113,6 @@ def _psi_bars(history: History, xs: list[float], step: float) -> Spec:
 
 
 def _level(value: float) -> Spec:
-    across = {"x": {"value": _LEFT}, "x2": {"value": WIDTH - 4}}
+    across: Spec = {"x": {"value": _LEFT}, "x2": {"value": WIDTH - 4}}
     height = {"y": {"datum": value, "type": "quantitative"}}
-    return layer(
-        "rule", {**across, **height}, [{}], color=marks.INK, opacity=0.5, strokeDash=[3, 3]
-    )
+    return layer("rule", across | height, [{}], color=marks.INK, opacity=0.5, strokeDash=[3, 3])

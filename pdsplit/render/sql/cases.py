@@ -10,7 +10,9 @@ from typing import TypeAlias
 import numpy as np
 
 from pdsplit._utils.messages import quoted
-from pdsplit.binning.bins import RARE, USUAL_SPACES, Levels, Ranges, hosts_of
+from pdsplit.binning.codes import RARE, hosts_of
+from pdsplit.binning.levels import USUAL_SPACES, Levels
+from pdsplit.binning.ranges import Ranges
 from pdsplit.reading.calendar import PARTS
 from pdsplit.reading.number_scale import EXACT_INTEGERS, NumberScale
 from pdsplit.reading.scales import Scale
@@ -50,7 +52,7 @@ class Case:
         ]
 
     def _output(self, code: int) -> str:
-        output = self.encoding.outputs[hosts_of(self.encoding.bins, np.array([code]))[0]]
+        output = self.encoding.outputs[hosts_of(self.encoding.bins.joined, np.array([code]))[0]]
         return self.dialect.literal(output) if self.encoding.labelled else number(float(output))
 
     def _among(self, subject: str, codes: Mapping[str, int]) -> list[When]:
@@ -78,9 +80,8 @@ class Case:
         if levels.flags:
             codes = {each: codes[flag] for flag in codes for each in _FLAGS[flag]}
         if levels.spelling.rule == "codes":
-            return self._among(
-                dialect.exact(text), {dialect.literal(each): codes[each] for each in codes}
-            )
+            literals = {dialect.literal(each): code for each, code in codes.items()}
+            return self._among(dialect.exact(text), literals)
 
         letters = set("".join(codes))
         marks = {odd: plain for odd, plain in PLAIN_MARKS.items() if {odd, plain} & letters}
@@ -163,13 +164,9 @@ class Case:
                 f"pdsplit does. Store it as {scale.form}s and fit on that, or leave it out with "
                 "features=."
             )
-        kind = (
-            "timestamp"
-            if scale.form == "date"
-            else "bigint"
-            if getattr(scale, "origin", 0)
-            else "double"
-        )
+        kind = "timestamp"
+        if isinstance(scale, NumberScale):
+            kind = "bigint" if scale.origin else "double"
         return self.dialect.read(self._trimmed(levels), kind, CASTABLE[scale.form])
 
     def _equals(self, cell: str, scale: Scale, point: float) -> str:
@@ -182,14 +179,13 @@ class Case:
         # Every whole value that rounds to the point has its bin, and so has any past the calendar.
         after = max(point + 1, math.nextafter(point, math.inf))
         reached = f"NOT ({self._below(cell, scale, point)})"
-        if scale.form == "date" and (
-            after > _LAST_MOMENT or (point == CALENDAR[1] and cell == self.cell)
-        ):
+        last = after > _LAST_MOMENT or (point == CALENDAR[1] and cell == self.cell)
+        if scale.form == "date" and last:
             return reached
         below = self._below(cell, scale, after)
-        return (
-            below if scale.form == "date" and point == CALENDAR[0] else f"({reached} AND {below})"
-        )
+        if scale.form == "date" and point == CALENDAR[0]:
+            return below
+        return f"({reached} AND {below})"
 
     def _below(self, cell: str, scale: Scale, point: float) -> str:
         if math.isinf(point):
@@ -219,10 +215,8 @@ class Case:
         if stored_so := self.dialect.is_single(self.cell):
             return f"({test} AND {stored_so})"
         # Unless fitting saw that very double, it has most likely been a float32.
-        seen = not scale.float32 and (
-            single in getattr(bins, "singles", {}).values() or (point.is_integer())
-        )
-        return None if seen else f"({test})"
+        seen = single in getattr(bins, "singles", {}).values() or point.is_integer()
+        return None if seen and not scale.float32 else f"({test})"
 
 
 def _single(point: float) -> float:

@@ -60,11 +60,8 @@ class Dialect:
         return text
 
     def character(self, letter: str) -> str:
-        return (
-            self.literal(letter)
-            if letter.isascii() and letter.isprintable()
-            else f"CHR({ord(letter)})"
-        )
+        plain = letter.isascii() and letter.isprintable()
+        return self.literal(letter) if plain else f"CHR({ord(letter)})"
 
     def read(self, text: str, kind: str, pattern: str) -> tuple[str, str]:
         """Text cast to a "double", "bigint" or "timestamp", and the test that it is none."""
@@ -122,13 +119,11 @@ class _Postgres(_Tested):
         return f"{cell} < INTERVAL '{microseconds} microseconds'"
 
     def part(self, cell: str, part: Part, zone: str | None) -> str:
-        clock = (
-            f"({cell} AT TIME ZONE {self.literal(_place(zone))})"
-            if zone
-            else f"CAST({cell} AS TIMESTAMP)"
-        )
+        clock = f"CAST({cell} AS TIMESTAMP)"
+        if zone:
+            clock = f"({cell} AT TIME ZONE {self.literal(_place(zone))})"
         field = {"hour": "HOUR", "weekday": "ISODOW", "month": "MONTH"}[part]
-        return f"EXTRACT({field} FROM {clock})" + " - 1" * (part != "hour")
+        return f"EXTRACT({field} FROM {clock})" + ("" if part == "hour" else " - 1")
 
     def _matches(self, text: str, pattern: str) -> str:
         return f"({text} ~ '^{pattern}$')"
@@ -190,14 +185,11 @@ class _Spark(_Tested):
         return super().identifier(name)
 
     def literal(self, text: str) -> str:
-        odd = (
-            letter in "\\'$" or (letter <= "\uffff" and not letter.isprintable()) for letter in text
-        )
-        return (
-            "'"
-            + "".join(f"\\u{ord(a):04x}" if b else a for a, b in zip(text, odd, strict=True))
-            + "'"
-        )
+        def escaped(letter: str) -> str:
+            odd = letter in "\\'$" or (letter <= "\uffff" and not letter.isprintable())
+            return f"\\u{ord(letter):04x}" if odd else letter
+
+        return f"'{''.join(map(escaped, text))}'"
 
     def character(self, letter: str) -> str:
         return self.literal(letter)
@@ -259,7 +251,7 @@ class _MySQL(_Tested):
 
 
 def _named_part(cell: str, part: Part) -> str:
-    return f"{part.upper()}({cell})" + " - 1" * (part == "month")
+    return f"{part.upper()}({cell})" + (" - 1" if part == "month" else "")
 
 
 def _place(zone: str) -> str:
