@@ -281,3 +281,10 @@ def test_a_special_level_after_a_merge():
 def test_another_reports_bins_take_no_other_options(option):
     with pytest.raises(ValueError, match="another report's bins"):
         applicants().split.report(bins=applicants().split.report(), **option)
+
+
+def test_an_unseen_bin_keeps_its_name_when_merged():
+    old = pd.DataFrame({"x": ["red", "blue"] * 10, "y": [0, 1, 1, 1] * 5})
+    new = old.assign(x=["red", "blue", "green", "green"] * 5)
+    merged = old.split.report("y").refit(new).merge("x", ["red", "(unseen)"])
+    assert merged["x"].table["rows"].to_dict() == {"blue": 5, "red | (unseen)": 15}

@@ -100,3 +100,14 @@ def test_a_frame_that_is_not_what_it_seems_gets_a_note():
 def test_an_option_of_another_method_is_not_ignored_in_silence():
     with pytest.raises(ValueError, match='monotone= has no effect on method="quantile"'):
         datasets.weather().split.report(monotone="up")
+
+
+def test_row_numbers_do_not_hide_a_column_of_counts():
+    summed = datasets.weather().value_counts().reset_index().reset_index()
+    assert 'counts="count"' in " ".join(summed.split.report("play").notes)
+
+
+def test_an_export_is_no_saved_report(tmp_path):
+    datasets.weather().split.report().to_html(tmp_path / "report.html")
+    with pytest.raises(ValueError, match="not a pdsplit report"):
+        pdsplit.load(tmp_path / "report.html")

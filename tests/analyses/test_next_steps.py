@@ -158,3 +158,11 @@ def test_two_columns_of_one_name(rng):
         1
     )
     assert found.add_to(frame).shape == (2000, 3)
+
+
+def test_a_word_of_one_level_is_no_new_column(rng):
+    places = [f"{side} {word}" for side in ("north", "south") for word in "abcdefghijklmno"]
+    place = rng.choice([*places, "far away"], 4000)
+    y = rng.random(4000) < np.where(place == "far away", 0.9, 0.2)
+    found = pd.DataFrame({"place": place}).split.report(y).derived()
+    assert not {"place has far", "place has away"} & set(found["name"])

@@ -136,3 +136,22 @@ def test_fitted_bins_keep_the_properties_of_any_bins(method, rows, rng):
     for name in ("normal", "heavy", "zeros", "offset", "gaps", "single", "endless"):
         sizes = report[name].table["rows"].to_dict()
         assert sizes == {label: rows_under(label, frame[name]) for label in sizes}
+
+
+@pytest.mark.parametrize("method", ["split", "mdl", "optimal"])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_column_gets_the_same_bins_among_others_as_alone(method, classes, rng):
+    risk = rng.normal(size=400)
+    shapes = (
+        lambda x: x,
+        np.abs,
+        np.round,
+        lambda x: -(x**2),
+        lambda x: np.where(x > 1, np.nan, x),
+    )
+    columns = {at: shapes[at % 5](risk + rng.normal(0, at / 40, 400)) for at in range(70)}
+    frame = pd.DataFrame(columns).assign(y=pd.qcut(risk**2 + risk + rng.normal(size=400), classes))
+    together = frame.split.report("y", method=method, unit=None)
+    for name in range(0, 70, 3):
+        alone = frame.split.report("y", features=name, method=method, unit=None)
+        pd.testing.assert_frame_equal(together[name].table, alone[name].table)

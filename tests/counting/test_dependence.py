@@ -166,3 +166,36 @@ def test_the_analyses_allow_for_units(rng):
     assert report.importance()["importance"].filter(like="noise").mean() < 0.01
     woe = WoEEncoder(method="quantile").fit_transform(frame.filter(regex="noise|who"), frame["y"])
     assert roc_auc_score(frame["y"], woe.sum(axis=1)) < 0.55
+
+
+def test_an_amount_that_differs_among_a_persons_options_is_no_unit(rng):
+    person, option = np.indices((200, 4)).reshape(2, -1)
+    wait = np.where(option == 0, 0, option * 30 + 3 * rng.integers(0, 8, 800))
+    liking = -wait / 30 + 2 * (wait % 2) + rng.gumbel(size=800)
+    chosen = liking == liking.reshape(200, 4).max(axis=1)[person]
+    features = pd.DataFrame({"traveller": person, "option": option.astype(str), "wait": wait})
+    report = features.split.report(chosen)
+    assert (report.unit, report.table.loc["wait", "verdict"]) == ([], "keep")
+    woe = WoEEncoder().fit_transform(features[["traveller", "wait"]], chosen)
+    assert roc_auc_score(chosen, woe[:, -1]) > 0.6
+
+
+def test_a_few_ties_in_an_amount_make_no_unit(rng):
+    area, length = rng.lognormal(size=(2, 1000))
+    again = np.append(np.arange(1000), rng.integers(0, 1000, 100))
+    frame = pd.DataFrame({"area": area[again], "length": length[again]})
+    frame = frame.assign(weight=rng.normal(size=1100), y=rng.normal(size=1000)[again])
+    assert frame.split.report("y").unit == []
+
+
+def test_flags_made_from_a_number_do_not_make_it_a_unit(rng):
+    years = rng.integers(0, 20, 3000)
+    frame = pd.DataFrame({"years": years, "twelve": years == 12, "middle": years // 5 == 1})
+    assert frame.split.report(3 * frame["twelve"] + rng.normal(size=3000)).unit == []
+
+
+def test_the_reason_of_noise_names_the_unit(rng):
+    table = panel(rng, units=400, noise=20).split.report("y").table
+    noise = table[table["verdict"] == "noise"].filter(like="noise", axis=0)
+    assert len(noise) > 5
+    assert noise["reason"].str.contains("one value per who").all()

@@ -147,3 +147,12 @@ def test_a_real_third_class_stays(y):
 def test_a_target_of_marks_and_blanks():
     with pytest.raises(ValueError, match=r"2 blanks.*fillna"):
         report_of([1, 2, 3, 4], ["x", None, "x", None])
+
+
+def test_several_events_as_a_tuple():
+    y = ["a", "b", "c", "c"] * 5
+    assert report_of(np.arange(20), y, positive=("a", "b")).positive == ["a", "b"]
+
+
+def test_numbers_that_may_be_codes_get_a_note():
+    assert "only codes" in " ".join(report_of(np.arange(30) % 4, np.arange(30) % 3).notes)

@@ -144,3 +144,33 @@ def test_fitted_groups_passed_back_are_still_noise(rng):
 def test_what_a_name_says(name, values, is_key):
     table = pd.DataFrame({name: values}).split.report(np.arange(len(values)) % 2).table
     assert (table["verdict"].item() == "identifier") == is_key
+
+
+def test_row_numbers_in_a_file_sorted_by_site_are_no_feature(rng):
+    rates = np.tile([0.2, 0.6], 5).repeat(200)
+    assert row_of(np.arange(2000), rng.random(2000) < rates)["verdict"] == "identifier"
+    rising = np.linspace(0.2, 0.6, 2000)
+    assert row_of(np.arange(2000), rng.random(2000) < rising)["verdict"] == "keep"
+
+
+def test_names_that_seldom_repeat_are_not_kept(rng):
+    model = np.append(np.arange(300), rng.integers(0, 300, 150))
+    row = row_of(
+        np.char.add("model ", model.astype(str)),
+        rng.normal(size=300)[model] + rng.normal(0, 0.4, 450),
+    )
+    assert (row["verdict"], row["signal"]) == ("weak", 0)
+    assert "too rare to use" in row["reason"]
+
+
+def test_a_single_row_does_not_give_the_reason():
+    x = np.repeat([12, 60, 72], [200, 2000, 1])
+    y = np.concatenate([np.arange(200) < 30, np.arange(2000) < 600, [True]])
+    assert row_of(x, y)["reason"].startswith("The event rate is 30% for 60 and 15% for 12")
+
+
+def test_the_reason_names_the_class_that_differs_in_most_rows():
+    cells = {("rear", "coupe"): 5, ("rear", "van"): 10, ("rear", "car"): 5}
+    cells |= {("four", "van"): 90, ("four", "car"): 30, ("front", "van"): 5, ("front", "car"): 115}
+    x, y = np.repeat(list(cells), list(cells.values()), axis=0).T
+    assert '"coupe"' not in row_of(x, y)["reason"]

@@ -90,3 +90,15 @@ def test_exports_list_every_member(tmp_path):
 def test_a_bad_scale(report, scale):
     with pytest.raises(ValueError, match="must be a number"):
         report.scorecard(**scale)
+
+
+def test_performance_names_the_classes_that_it_expects():
+    days = pdsplit.datasets.weather()
+    with pytest.raises(ValueError, match='No row has a play of "no", "yes"'):
+        days.split.report().scorecard().performance(days.assign(play="perhaps"))
+
+
+def test_a_named_leak_is_warned_of():
+    report = pdsplit.datasets.loans(2000).split.report()
+    with pytest.warns(UserWarning, match='likely leak: "recovery_fee"'):
+        report.scorecard(["recovery_fee", "home"])
