@@ -82,10 +82,10 @@ def count_cells(cells: Codes, length: int, weights: Floats | None) -> Floats:
     index = np.int32 if max(len(cells), length) < 2**31 else np.int64
     if weights is None:
         weights = np.ones(len(cells), index if length < len(cells) else float)
-    row = csr_array(
-        (weights, cells.astype(index, copy=False), np.array([0, len(cells)], index)), (1, length)
-    )
-    row.check_format()
+    if cells.view(f"u{cells.itemsize}").max() >= length:  # SciPy would write past the row's end
+        raise IndexError("A column holds a code that none of its values has.")
+    entries = weights, cells.astype(index, copy=False), np.array([0, len(cells)], index)
+    row = csr_array(entries, (1, length))
     return np.asarray(row.toarray()[0], float)
 
 
