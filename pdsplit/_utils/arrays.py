@@ -84,7 +84,7 @@ def count_cells(cells: Codes, length: int, weights: Floats | None) -> Floats:
         weights = np.ones(len(cells), index if length < len(cells) else float)
     if cells.view(f"u{cells.itemsize}").max() >= length:  # SciPy would write past the row's end
         raise IndexError("A column holds a code that none of its values has.")
-    entries = weights, cells.astype(index, copy=False), np.array([0, len(cells)], index)
+    entries: Any = weights, cells.astype(index, copy=False), np.array([0, len(cells)], index)
     row = csr_array(entries, (1, length))
     return np.asarray(row.toarray()[0], float)
 

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from pdsplit._utils.arrays import Floats, ratio
 from pdsplit._utils.messages import listing
 from pdsplit._utils.names import index_of
+from pdsplit._utils.progress import track
 from pdsplit.binning.binned import Binned
 from pdsplit.binning.bins import Bins
 from pdsplit.binning.methods import METHODS
@@ -82,7 +83,8 @@ class Branch:
         name, binned = list(splits)[best], tables[best]
         codes, labels = binned.bins.assign(source.values([name])[name]), binned.bins.labels
         children, conditions = {}, {}
-        for code in np.flatnonzero(binned.sums.sizes).tolist():
+        branches = np.flatnonzero(binned.sums.sizes).tolist()
+        for code in track(branches, len(branches), "Growing branches"):
             below, part = binned.sums.cells[code], study
             if _can_split(below, depth - 1):
                 rows = np.flatnonzero(codes == code)

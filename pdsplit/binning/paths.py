@@ -28,6 +28,7 @@ SHAPES = {
 _UNITS = 1 << 37  # in a column's most valuable step
 _APART = _UNITS << 10  # more than any path is worth
 _NO_PATH = -_APART << 14  # less than any offset; a negative total is a path that does not exist
+_MOST_TOTALS = 1 << 27
 
 
 class Problem(NamedTuple):
@@ -111,6 +112,11 @@ class Paths:
         self.steps = steps = Steps(problem, tried)
         self.width, self.shapes = tried.shape[1], list(shapes)
         self.bins = min(problem.bins, steps.place.max())
+        if self.bins * len(shapes) * len(steps.start) > _MOST_TOTALS:
+            raise ValueError(
+                f'method="optimal" would need over 1 GB to search for {problem.bins} bins. '
+                "Pass bins=100 or fewer, or a higher min_share."
+            )
         # [cuts, shape, step]: the value of the best path that has so many cuts and ends so.
         self.totals = np.empty((self.bins, len(shapes), len(steps.start)), int)
         self.totals[0] = np.where(steps.place[steps.start] == 0, steps.value, -_APART)

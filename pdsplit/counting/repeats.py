@@ -82,9 +82,8 @@ class Repeats:
 def _repeats(values: Floats) -> bool:
     """Whether any value comes twice. Gaps count as one only if they are most of the column."""
     ordered = np.sort(values)
-    return bool(
-        (ordered[1:] == ordered[:-1]).any() or np.isnan(ordered[len(values) // 2 :][:1]).any()
-    )
+    mostly_missing = np.isnan(ordered[: len(values) // 2 + 1]).any()
+    return bool(mostly_missing or (ordered[1:] == ordered[:-1]).any())
 
 
 def crossed(groups: Codes, others: Codes) -> Codes:

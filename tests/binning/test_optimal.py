@@ -155,3 +155,9 @@ def test_a_column_gets_the_same_bins_among_others_as_alone(method, classes, rng)
     for name in range(0, 70, 3):
         alone = frame.split.report("y", features=name, method=method, unit=None)
         pd.testing.assert_frame_equal(together[name].table, alone[name].table)
+
+
+def test_a_search_that_would_take_gigabytes_is_refused(rng):
+    x = rng.normal(size=3000)
+    with pytest.raises(ValueError, match="bins=100 or fewer"):
+        report_of(x, x + rng.normal(size=3000) > 0, method="optimal", bins=300, min_share=0)
