@@ -72,3 +72,19 @@ def odd_names_frame():
     frame = pd.DataFrame(dict(enumerate([levels] * len(ODD_NAMES) + [y])))
     frame.columns = pd.Index([*ODD_NAMES, "y"], tupleize_cols=False)
     return frame
+
+
+def applicants(seed=0, rows=1500):
+    """A number with gaps and a placeholder, a town, and an event that depends on both."""
+    rng = np.random.default_rng(seed)
+    x, town = rng.normal(size=rows), rng.integers(0, 6, rows)
+    y = rng.random(rows) < 1 / (1 + np.exp(1.5 - x - town % 3 / 2))
+    x = np.select([rng.random(rows) < 0.05, rng.random(rows) < 0.02], [np.nan, -999], x.round(2))
+    towns = np.array(["Ayr", "Bath", "Cork", "Derry", "Ely", None], object)[town]
+    return pd.DataFrame({"x": x, "town": towns, "y": y.astype(int)})
+
+
+def at_rates(levels, rates, rows=200):
+    """A feature and a target in which each level has exactly its event rate."""
+    y = [place < rate * rows for rate in rates for place in range(rows)]
+    return np.repeat(levels, rows), np.array(y)

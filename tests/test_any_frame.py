@@ -1,6 +1,7 @@
 """Whatever the frame, a report comes back or a documented error does, with no stray warning."""
 
 import datetime as dt
+import re
 import warnings
 
 import duckdb
@@ -59,10 +60,8 @@ REFUSALS = "has one class|has no values|cannot be the target"
 @st.composite
 def frames(draw):
     """Columns that repeat a few drawn cells, so that ties, heavy values and strays all occur."""
-    rows, rng = (
-        draw(st.sampled_from([1, 2, 3, 7, 40, 250])),
-        np.random.default_rng(draw(st.integers(0, 99))),
-    )
+    rows = draw(st.sampled_from([1, 2, 3, 7, 40, 250]))
+    rng = np.random.default_rng(draw(st.integers(0, 99)))
     columns = {}
     for name in "aby":
         dtype = draw(st.sampled_from(list(CELLS)))
@@ -81,7 +80,7 @@ def test_any_frame(tmp_path_factory, drawn, method):
         try:
             report = frame.split.report("y", method=method, weights=weights)
         except ValueError as error:
-            if pd.Series([str(error)]).str.contains(REFUSALS).item():
+            if re.search(REFUSALS, str(error)):
                 return
             raise
         table = report.table

@@ -16,24 +16,10 @@ from sklearn.pipeline import make_pipeline
 
 import pdsplit
 from pdsplit.sklearn import WoEEncoder
-from tests.helpers import report_of, rows_of
+from tests.helpers import applicants, at_rates, report_of, rows_of
 from tests.render.engines import Sql, assert_sql_equals_transform
 
 pytestmark = pytest.mark.filterwarnings("ignore:Values that fitting never saw")
-
-
-def applicants(seed=0, rows=1500):
-    rng = np.random.default_rng(seed)
-    x, town = rng.normal(size=rows), rng.integers(0, 6, rows)
-    y = rng.random(rows) < 1 / (1 + np.exp(1.5 - x - town % 3 / 2))
-    x = np.select([rng.random(rows) < 0.05, rng.random(rows) < 0.02], [np.nan, -999], x.round(2))
-    towns = np.array(["Ayr", "Bath", "Cork", "Derry", "Ely", None], object)[town]
-    return pd.DataFrame({"x": x, "town": towns, "y": y.astype(int)})
-
-
-def at_rates(levels, rates, rows=200):
-    y = [place < rate * rows for rate in rates for place in range(rows)]
-    return np.repeat(levels, rows), np.array(y)
 
 
 @settings(max_examples=60, derandomize=True)
@@ -73,23 +59,16 @@ def test_after_any_edits_the_table_transform_and_sql_agree(tmp_path_factory, dat
             report = report.refit(frame)
         elif step == "rebin":
             report = report.rebin(name, [-1, 0.5] if name == "x" else [["Ayr", "Cork"]])
-        elif len(labels) > 3:
+        elif len(labels) > 3 and "," not in labels[-1]:  # the last bin is no range
             first = data.draw(st.integers(0, len(labels) - 2))
-            report = (
-                report.merge(
-                    name, [labels[first], labels[data.draw(st.sampled_from([first + 1, -1]))]]
-                )
-                if "," not in labels[-1]
-                else report
-            )
+            second = data.draw(st.sampled_from([first + 1, -1]))
+            report = report.merge(name, [labels[first], labels[second]])
     report.to_json(path := tmp_path_factory.getbasetemp() / "edited.json")
     for each in (report, pdsplit.load(path)):
         for name, labels in each.transform(frame, "bin").items():
             table = report[name].table
-            assert (
-                frame["y"].groupby(labels, observed=False).sum()[table.index].tolist()
-                == table["events"].tolist()
-            )
+            events = frame["y"].groupby(labels, observed=False).sum()
+            assert events[table.index].tolist() == table["events"].tolist()
             assert table["rows"].sum() == len(frame)
     with duckdb.connect() as connection:
         assert_sql_equals_transform(Sql("duckdb", connection), report, frame)
@@ -251,9 +230,8 @@ def test_groups_reach_the_folds():
 def test_a_part_keeps_its_filter_on_other_rows():
     new, part = applicants(1), applicants().split.report().within("town", "Ayr")
     rows = (new["town"] == "Ayr").sum()
-    assert (
-        part.refit(new).rows == part.scorecard(["x"]).performance(new).table["rows"].sum() == rows
-    )
+    assert part.refit(new).rows == rows
+    assert part.scorecard(["x"]).performance(new).table["rows"].sum() == rows
 
 
 def test_refit_on_rows_that_lack_one_of_the_events():
@@ -263,16 +241,9 @@ def test_refit_on_rows_that_lack_one_of_the_events():
 
 
 def test_a_special_level_after_a_merge():
-    report = (
-        applicants().split.report().merge("town", ["Ayr", "Ely"]).rebin("town", special=["Bath"])
-    )
-    assert report["town"].table.index.tolist() == [
-        "Ayr | Ely",
-        "Cork",
-        "Derry",
-        "Bath",
-        "(missing)",
-    ]
+    merged = applicants().split.report().merge("town", ["Ayr", "Ely"])
+    labels = merged.rebin("town", special=["Bath"])["town"].table.index
+    assert labels.tolist() == ["Ayr | Ely", "Cork", "Derry", "Bath", "(missing)"]
 
 
 @pytest.mark.parametrize(

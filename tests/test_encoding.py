@@ -83,10 +83,8 @@ def test_unfit_features_and_suspects_are_left_out():
     with pytest.warns(UserWarning, match="recovery_fee|loan_id"):
         assert list(report.transform(loans, features=named)) == ["age"]
     with pytest.warns(UserWarning, match="loan_id"):
-        assert list(report.transform(loans, features=named, suspects=True)) == [
-            "recovery_fee",
-            "age",
-        ]
+        woe = report.transform(loans, features=named, suspects=True)
+    assert list(woe) == ["recovery_fee", "age"]
 
 
 def test_many_classes_have_bins_but_no_woe(loans):

@@ -84,15 +84,14 @@ def test_any_entry_is_applied_or_refused_in_place(report, editing, entry):
 
 
 def test_pages_and_filters(rng):
-    report = (
-        pd.DataFrame(rng.random((100, 45))).add_prefix("f").split.report(np.arange(100) % 2).panel()
-    )
-    ranking = report.ranking
+    frame = pd.DataFrame(rng.random((100, 45))).add_prefix("f")
+    panel = frame.split.report(np.arange(100) % 2).panel()
+    ranking = panel.ranking
     ranking.pager.forward.click()
     ranking.pager.forward.click()
     assert "41 to 45 of 45" in ranking.pager.position.value
     click(ranking.picture, 4)
-    assert ranking.picked == report.report.table.index[-1]
+    assert ranking.picked == panel.report.table.index[-1]
     ranking.find.value = "nothing"
     assert "No feature matches" in ranking.empty.value
 
@@ -141,9 +140,8 @@ def test_rebinning_within_a_bin_keeps_the_readings_too(report):
 
 @pytest.mark.parametrize("target", ["default", "region", "amount"])
 def test_each_analysis_draws_when_its_tab_is_opened(target):
-    panel = (
-        datasets.loans(600).split.report(target, features=["issued", "age", "home", "term"]).panel()
-    )
+    features = ["issued", "age", "home", "term"]
+    panel = datasets.loans(600).split.report(target, features=features).panel()
     assert "analysis" not in vars(panel)
     for tab in ("Redundancy", "Interactions", "Stability", "Importance"):
         panel.tab.value = tab
@@ -225,11 +223,9 @@ def test_an_edit_inside_a_bin_is_there_on_return(report):
     panel.crumbs.children[0].click()
     assert panel.report is report
     drill()
-    assert (panel.report["age"].edges, panel.code.count("within"), panel.detail.error.value) == (
-        [40],
-        1,
-        "",
-    )
+    assert panel.report["age"].edges == [40]
+    assert panel.code.count("within") == 1
+    assert not panel.detail.error.value
 
 
 def test_other_data_and_the_code_of_an_analysis(report):

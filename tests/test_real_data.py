@@ -3,22 +3,6 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-TARGETS = {
-    "telco_churn": "Churn",
-    "hmeq": "BAD",
-    "titanic": "Survived",
-    "german_credit": "creditability",
-    "bank_marketing": "y",
-    "ames": "Sale_Price",
-}
-
-
-@pytest.fixture(params=TARGETS)
-def data(request, read):
-    return read(request.param, sep=";" if request.param == "bank_marketing" else ","), TARGETS[
-        request.param
-    ]
-
 
 def test_telco_churn(read):
     report = read("telco_churn").split.report("Churn")
@@ -67,9 +51,8 @@ def test_strong_weka_features_are_not_suspect(name, read):
 def test_a_shuffled_target_rarely_keeps_anything(data, rng):
     frame, target = data
     shuffles = (frame.assign(**{target: rng.permutation(frame[target])}) for _ in range(60))
-    assert (
-        sum("keep" in each.split.report(target).table["verdict"].tolist() for each in shuffles) <= 6
-    )
+    verdicts = (each.split.report(target).table["verdict"].tolist() for each in shuffles)
+    assert sum("keep" in each for each in verdicts) <= 6
 
 
 def test_random_postcodes_are_noise(data, rng):

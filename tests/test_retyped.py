@@ -5,37 +5,28 @@ import io
 import pandas as pd
 import pytest
 
-from tests.test_real_data import data  # noqa: F401 - a fixture
-
 
 def some(column, rng, change):
     """Change a third of a column's cells."""
-    return column.where(
-        (rng.random(len(column)) > 1 / 3) | column.isna(), column.map(change, na_action="ignore")
-    )
+    kept = (rng.random(len(column)) > 1 / 3) | column.isna()
+    return column.where(kept, column.map(change, na_action="ignore"))
 
 
 def texts(change):
     def retype(frame, rng):
+        text = frame.select_dtypes(exclude="number")
         # In a column of short codes, case is meant to matter.
-        long = [
-            name
-            for name in frame.select_dtypes(exclude="number")
-            if frame[name].str.len().max() > 2
-        ]
-        return frame.assign(**{name: some(frame[name], rng, change) for name in long}).to_csv(
-            index=False
-        )
+        long = [name for name in text if text[name].str.len().max() > 2]
+        changed = {name: some(frame[name], rng, change) for name in long}
+        return frame.assign(**changed).to_csv(index=False)
 
     return retype
 
 
 def numbers(change):
     def retype(frame, rng):
-        names = frame.select_dtypes("number")
-        return frame.assign(
-            **{name: frame[name].map(change, na_action="ignore") for name in names}
-        ).to_csv(index=False)
+        changed = frame.select_dtypes("number").map(change, na_action="ignore")
+        return frame.assign(**changed).to_csv(index=False)
 
     return retype
 
@@ -62,7 +53,7 @@ RETYPINGS = {
 
 
 @pytest.mark.parametrize("retyping", RETYPINGS)
-def test_the_result_is_the_clean_one(data, retyping, rng):  # noqa: F811
+def test_the_result_is_the_clean_one(data, retyping, rng):
     frame, target = data
     retyped = pd.read_csv(io.StringIO(RETYPINGS[retyping](frame, rng)), low_memory=False)
     clean, found = (
@@ -81,7 +72,7 @@ def test_the_result_is_the_clean_one(data, retyping, rng):  # noqa: F811
         ),
     ],
 )
-def test_a_message_names_the_cause(data, retype, cause):  # noqa: F811
+def test_a_message_names_the_cause(data, retype, cause):
     frame, target = data
     frame = frame.replace(",", " ", regex=True)
     with pytest.raises(ValueError, match=cause):

@@ -47,10 +47,8 @@ def test_each_fold_is_encoded_by_the_others(loans):
 
 
 def test_a_model_does_not_learn_from_its_own_labels(rng):
-    X, y = (
-        pd.DataFrame({"code": pd.Categorical(rng.integers(0, 300, 3000))}),
-        rng.random(3000) < 0.5,
-    )
+    X = pd.DataFrame({"code": pd.Categorical(rng.integers(0, 300, 3000))})
+    y = rng.random(3000) < 0.5
     encoder = WoEEncoder(method="quantile")
     assert roc_auc_score(y, encoder.fit_transform(X, y)[:, 0]) == pytest.approx(0.5, abs=0.04)
     assert roc_auc_score(y, encoder.transform(X)[:, 0]) > 0.65
@@ -95,10 +93,8 @@ def test_random_postcodes_cost_nothing_on_real_data(read, rng):
     noisy = X.assign(
         **{name: np.char.add("c", rng.integers(0, 500, 1000).astype(str)) for name in "abc"}
     )
-    model, folds = (
-        make_pipeline(WoEEncoder(), LogisticRegression()),
-        StratifiedKFold(5, shuffle=True, random_state=0),
-    )
+    model = make_pipeline(WoEEncoder(), LogisticRegression())
+    folds = StratifiedKFold(5, shuffle=True, random_state=0)
     plain, with_noise = (
         cross_val_score(model, each, y, cv=folds, scoring="roc_auc").mean() for each in (X, noisy)
     )

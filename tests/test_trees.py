@@ -41,9 +41,8 @@ def test_a_random_postcode_does_not_win_on_its_levels():
 
 def test_counts_equal_repeated_rows():
     days = datasets.weather()
-    assert str(days.value_counts().reset_index().split.tree(counts="count")) == str(
-        days.split.tree()
-    )
+    summed = days.value_counts().reset_index()
+    assert str(summed.split.tree(counts="count")) == str(days.split.tree())
 
 
 def test_depth():

@@ -36,8 +36,5 @@ def test_it_says_when_it_samples(monkeypatch):
 @pytest.mark.filterwarnings("ignore:The model saw a seeded sample")
 def test_a_pair_that_matters_only_together_on_many_rows():
     found = datasets.loans(300_000).split.report().importance()
-    assert (
-        found["importance"][["term", "rate_type"]].min()
-        > 0.01
-        > found.loc["postcode", "importance"]
-    )
+    assert found["importance"][["term", "rate_type"]].min() > 0.01
+    assert found.loc["postcode", "importance"] < 0.01

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
@@ -74,5 +75,15 @@ def test_one_feature_has_no_pairs(rng):
 
 
 def test_a_pair_of_plain_levels_needs_no_allowance(read):
-    titanic = read("titanic").split.report("Survived", features=["Sex", "Pclass"], unit=None)
-    assert titanic.interactions()["p_value"].item() == pytest.approx(np.exp(-28.8 / 2), rel=0.9)
+    titanic = read("titanic")
+    cells = titanic["Sex"] + titanic["Pclass"].astype(str)
+
+    def deviance(columns):
+        dummies = pd.get_dummies(columns.astype(str))
+        model = LogisticRegression(C=1e9, tol=1e-8).fit(dummies, titanic["Survived"])
+        return 2 * log_loss(titanic["Survived"], model.predict_proba(dummies), normalize=False)
+
+    statistic = deviance(titanic[["Sex", "Pclass"]]) - deviance(cells)
+    report = titanic.split.report("Survived", features=["Sex", "Pclass"], unit=None)
+    found = stats.chi2.isf(report.interactions()["p_value"].item(), df=2)
+    assert found == pytest.approx(statistic, rel=0.1)

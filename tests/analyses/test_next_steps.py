@@ -51,9 +51,8 @@ def test_a_feature_that_is_useless_alone_can_enter(rng, target):
         "amount": amount,
         "classes": np.array(list("bac"))[np.digitize(amount, [-1, 1])],
     }
-    report = (
-        noise(rng, 4000).assign(seen=wanted + error, error=error, y=y[target]).split.report("y")
-    )
+    frame = noise(rng, 4000).assign(seen=wanted + error, error=error, y=y[target])
+    report = frame.split.report("y")
     assert report.table.loc["error", "verdict"] == "noise"
     assert report.shortlist().index.tolist()[:2] == ["seen", "error"]
 
@@ -151,12 +150,10 @@ def test_lists_in_parquet(rng, tmp_path):
 
 
 def test_two_columns_of_one_name(rng):
-    frame = pd.DataFrame(
-        rng.lognormal(size=(2000, 2)), columns=["a", "a"], index=np.arange(2000) % 7
-    )
-    found = frame.split.report(event(rng, 3 * np.log(frame.iloc[:, 0] / frame.iloc[:, 1]))).derived(
-        1
-    )
+    values = rng.lognormal(size=(2000, 2))
+    frame = pd.DataFrame(values, columns=["a", "a"], index=np.arange(2000) % 7)
+    y = event(rng, 3 * np.log(values[:, 0] / values[:, 1]))
+    found = frame.split.report(y).derived(1)
     assert found.add_to(frame).shape == (2000, 3)
 
 

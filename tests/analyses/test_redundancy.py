@@ -108,9 +108,8 @@ def test_independent_gaps_are_no_redundancy(missing, rng):
 
 
 def test_a_near_id_does_not_displace_what_it_contains(read):
-    assert "Pclass" in read("titanic").split.report(
-        "Survived", features=["Ticket", "Pclass"]
-    ).select(max_redundancy=0.7)
+    report = read("titanic").split.report("Survived", features=["Ticket", "Pclass"])
+    assert "Pclass" in report.select(max_redundancy=0.7)
 
 
 @pytest.mark.parametrize("values", ["normal", "ratings"])

@@ -32,9 +32,8 @@ def year(rng, rows, levels, changes=True):
     )
     frame["y"] = score + rng.logistic(size=rows) > 1 + day / 366  # the base rate drifts too
     if levels:
-        frame[list(EXPECTED)] = np.array(["low", "middle", "high"])[
-            np.digitize(frame[list(EXPECTED)], [-0.5, 0.5])
-        ]
+        bands = np.digitize(frame[list(EXPECTED)], [-0.5, 0.5])
+        frame[list(EXPECTED)] = np.array(["low", "middle", "high"])[bands]
     return frame.assign(day=pd.Timestamp("2024") + pd.to_timedelta(day, "D"), late=day >= 274)
 
 
@@ -52,9 +51,8 @@ def test_planted_changes_are_found(levels, method, rng):
 
 def test_a_reversal_at_psi_zero():
     before = pd.DataFrame({"x": ["a"] * 100 + ["b"] * 100, "y": [1] * 70 + [0] * 100 + [1] * 30})
-    found = pickle.loads(pickle.dumps(before.split.report())).stability(
-        before.assign(y=1 - before["y"])
-    )
+    report = pickle.loads(pickle.dumps(before.split.report()))
+    found = report.stability(before.assign(y=1 - before["y"]))
     assert found.loc["x", ["psi", "verdict"]].tolist() == [0, "reversed"]
 
 
@@ -146,10 +144,8 @@ def test_a_tiny_period_hides_nothing(tiny, rng):
 @pytest.mark.parametrize(("x", "new"), [([10, 20, 30], 99), (range(100), -999), (range(100), 9999)])
 def test_values_where_fitting_saw_none(x, new):
     frame = pd.DataFrame({"x": np.resize(x, 3000), "y": np.arange(3000) % 7 == 0})
-    report, later = (
-        frame.split.report("y"),
-        frame.assign(x=frame["x"].mask(frame.index % 13 == 0, new)),
-    )
+    report = frame.split.report("y")
+    later = frame.assign(x=frame["x"].mask(frame.index % 13 == 0, new))
     assert report.stability(later)["verdict"].item() == "shifted"
     with pytest.warns(UserWarning, match='231 in "x"'):
         report.transform(later)

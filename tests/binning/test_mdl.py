@@ -31,10 +31,8 @@ def test_the_groups_of_rows_are_wekas(read, reference_data):
         for feature in cuts:
             x = frame[feature].dropna()
             sizes = report[feature].table["rows"].drop("(missing)", errors="ignore")
-            assert sizes.tolist() == np.bincount(np.searchsorted(cuts[feature], x)).tolist(), (
-                name,
-                feature,
-            )
+            in_weka = np.bincount(np.searchsorted(cuts[feature], x))
+            assert sizes.tolist() == in_weka.tolist(), (name, feature)
 
 
 @pytest.mark.parametrize("method", ["mdl", "optimal"])

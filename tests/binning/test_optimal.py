@@ -87,9 +87,8 @@ def test_auto_turns_only_where_that_is_clearly_better(rows, rng):
 
 def test_a_numeric_target_has_monotone_means(rng):
     x = rng.normal(size=2000)
-    means = report_of(
-        x, np.sin(2 * x) + x + rng.normal(size=2000), method="optimal", monotone="up"
-    )["x"].table["mean"]
+    y = np.sin(2 * x) + x + rng.normal(size=2000)
+    means = report_of(x, y, method="optimal", monotone="up")["x"].table["mean"]
     assert means.is_monotonic_increasing
     assert len(means) > 3
     with pytest.raises(ValueError, match="needs two classes or a numeric target"):
@@ -116,12 +115,8 @@ def test_missing_and_special_values_are_outside_the_limits(rng):
 
 
 def test_rare_levels_are_pooled(rng):
-    assert (
-        row_of(
-            pd.Categorical(rng.integers(0, 500, 1000)), rng.random(1000) < 0.3, method="optimal"
-        )["iv"]
-        == 0
-    )
+    x = pd.Categorical(rng.integers(0, 500, 1000))
+    assert row_of(x, rng.random(1000) < 0.3, method="optimal")["iv"] == 0
 
 
 @pytest.mark.parametrize("method", ["split", "mdl", "optimal"])

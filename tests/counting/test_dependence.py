@@ -122,10 +122,8 @@ def test_ordinary_tables_have_no_unit_or_time(rng):
 
 def test_a_postcode_that_fixes_the_town_is_still_a_feature(rng):
     code = rng.integers(0, 100, 5000)
-    frame = (
-        pd.DataFrame({"postcode": code, "town": code * 7 % 20, "region": code * 7 % 4}).astype(str)
-        + "x"
-    )
+    places = pd.DataFrame({"postcode": code, "town": code * 7 % 20, "region": code * 7 % 4})
+    frame = places.astype(str) + "x"
     report = frame.split.report(rng.normal(size=100)[code] + rng.normal(size=5000))
     assert report.table.loc["postcode", "verdict"] == "keep"
 

@@ -73,10 +73,8 @@ def test_counts_ratings_and_short_floats_have_means(rng):
         assert report.table.loc["x", "reason"].startswith("The mean is")
     assert report_of(x, counts)["x"].counts.sum().min() >= 10  # the tail is one class
     short = np.arange(16) + rng.random(16)
-    assert row_of(short + rng.normal(0, 2.5, 16), short)[["verdict", "trend"]].tolist() == [
-        "keep",
-        "up",
-    ]
+    row = row_of(short + rng.normal(0, 2.5, 16), short)
+    assert (row["verdict"], row["trend"]) == ("keep", "up")
 
 
 def test_a_large_effect_in_few_rows_is_kept(rng):
@@ -96,17 +94,14 @@ def test_a_rank_is_judged_whatever_its_name(name, rng):
     ranks = rng.permutation(200) + 1
     frame = pd.DataFrame({name: ranks, "y": ranks + rng.normal(0, 40, 200)})
     assert frame.split.report("y").table["verdict"].item() == "keep"
-    assert (
-        frame.split.report(rng.random(200), features=name).table["verdict"].item() == "identifier"
-    )
+    unrelated = frame.split.report(rng.random(200), features=name)
+    assert unrelated.table["verdict"].item() == "identifier"
 
 
 @pytest.mark.parametrize("classes", [2, 3, 200])
 def test_a_row_number_in_a_sorted_file_is_not_selected(classes):
-    assert row_of(np.arange(200), np.arange(200) * classes // 200)["verdict"] in (
-        "identifier",
-        "suspect",
-    )
+    row = row_of(np.arange(200), np.arange(200) * classes // 200)
+    assert row["verdict"] in ("identifier", "suspect")
 
 
 def test_a_fee_that_is_a_share_of_the_target_is_a_leak(rng):

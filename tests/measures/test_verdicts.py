@@ -18,9 +18,8 @@ def test_fourteen_rows_prove_nothing():
 
 
 def test_an_id_has_the_highest_gain_and_ranks_last():
-    table = (
-        datasets.buy_computer().assign(id=list("abcdefghijklmn")).split.report("buy_computer").table
-    )
+    frame = datasets.buy_computer().assign(id=list("abcdefghijklmn"))
+    table = frame.split.report("buy_computer").table
     assert table.loc["id", "info_gain"] == pytest.approx(0.9403, abs=5e-5)
     assert (table.index[-1], table.loc["id", "verdict"]) == ("id", "identifier")
 
@@ -80,9 +79,8 @@ def test_a_copy_is_suspect_though_its_bins_cannot_show_it(rows, rng):
 def test_a_leak_spread_over_many_small_levels(rng):
     y = rng.random(5000) < 0.1
     reasons = np.char.add("reason ", rng.integers(0, 200, 5000).astype(str))
-    assert (
-        row_of(np.where(y & (rng.random(5000) < 0.6), reasons, "none"), y)["verdict"] == "suspect"
-    )
+    x = np.where(y & (rng.random(5000) < 0.6), reasons, "none")
+    assert row_of(x, y)["verdict"] == "suspect"
 
 
 def test_a_key_that_repeats_is_still_an_identifier():

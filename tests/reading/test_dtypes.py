@@ -54,9 +54,8 @@ def test_huge_integers_keep_their_digits(dtype):
 @pytest.mark.parametrize("unit", ["s", "ms", "us", "ns"])
 @pytest.mark.parametrize("zone", [None, "Europe/Berlin", dt.timezone(dt.timedelta(hours=5.5))])
 def test_dates_in_any_unit_and_zone(unit, zone):
-    x = pd.Series(
-        [*pd.date_range("2024-01-01", periods=3000, freq="5h", tz=zone), pd.NaT]
-    ).dt.as_unit(unit)
+    moments = pd.date_range("2024-01-01", periods=3000, freq="5h", tz=zone)
+    x = pd.Series([*moments, pd.NaT]).dt.as_unit(unit)
     sizes = rows_of(x, view="ranges")
     assert sizes == {label: rows_under(label, x, str) for label in sizes}
     assert [len(label) for label in sizes][1:-2] == [len("[2024-03-01, 2024-05-01)")] * 8

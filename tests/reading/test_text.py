@@ -120,12 +120,8 @@ def test_dates_in_doubt_are_not_guessed():
 
 
 def test_true_is_not_one():
-    assert rows_of(np.array([1, True, 1.0, "a", "b", True], object)) == {
-        "1": 2,
-        "a": 1,
-        "b": 1,
-        "True": 2,
-    }
+    x = np.array([1, True, 1.0, "a", "b", True], object)
+    assert rows_of(x) == {"1": 2, "a": 1, "b": 1, "True": 2}
 
 
 @given(st.text("0123456789.,-+eE$€%() '", max_size=12) | st.text(), st.sampled_from(".,"))
@@ -146,10 +142,8 @@ def test_two_digit_years():
 
 
 def test_spacing_and_accents():
-    assert list(rows_of(["São Paulo", "Sa\u0303o  Paulo", "são\xa0paulo", "Rio"]).values()) == [
-        1,
-        3,
-    ]
+    sizes = rows_of(["São Paulo", "Sa\u0303o  Paulo", "são\xa0paulo", "Rio"])
+    assert list(sizes.values()) == [1, 3]
 
 
 def test_curly_quotes_and_long_dashes():
@@ -241,9 +235,8 @@ def test_one_leading_zero_is_a_slip():
 
 
 def test_a_letter_after_a_number_is_no_unit():
-    assert (
-        row_of([f"{route}{kind}" for route in range(1, 15) for kind in ("", "X")] * 2)["bins"] == 28
-    )
+    routes = [f"{route}{kind}" for route in range(1, 15) for kind in ("", "X")]
+    assert row_of(routes * 2)["bins"] == 28
 
 
 def test_days_without_a_year_are_not_guessed():

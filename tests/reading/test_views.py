@@ -34,12 +34,8 @@ def test_a_part_of_a_date(rng, view, as_text, tmp_path):
     report = frame.split.report()
     assert (report["x"].view, report.select()) == (view, ["x"])
     assert view in report.table.loc["x", "reason"]
-    assert (
-        report["x"].table["rows"].tolist()
-        == np.unique(getattr(x, view.replace("weekday", "day_of_week")), return_counts=True)[
-            1
-        ].tolist()
-    )
+    parts = getattr(x, view.replace("weekday", "day_of_week"))
+    assert report["x"].table["rows"].tolist() == parts.value_counts().sort_index().tolist()
     assert frame.split.iv("x") == pytest.approx(report.table.loc["x", "iv"])
     frame.to_parquet(tmp_path / "rows.parquet")
     pdsplit.report(str(tmp_path / "rows.parquet")).to_json(tmp_path / "saved.json")
@@ -93,11 +89,8 @@ def test_one_cell_does_not_change_how_others_are_read(rng):
 
 
 def test_decimals_are_numbers():
-    assert list(rows_of([Decimal("1.250"), Decimal("2.375"), Decimal(120)] * 9)) == [
-        "1.25",
-        "2.375",
-        "120",
-    ]
+    x = [Decimal("1.250"), Decimal("2.375"), Decimal(120)] * 9
+    assert list(rows_of(x)) == ["1.25", "2.375", "120"]
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,6 @@ import pymysql
 import pytest
 
 from tests.render.engines import Spark, Sql
-from tests.sources.parts import local_spark
 
 
 @pytest.fixture(scope="session")
@@ -60,13 +59,6 @@ def mysql(require):
         finally:
             process.kill()
             process.wait()
-
-
-@pytest.fixture(scope="module")
-def spark(require, tmp_path_factory):
-    require(shutil.which("java"), "Spark needs Java, and none is on PATH")
-    with local_spark(tmp_path_factory.mktemp("warehouse")) as session:
-        yield session
 
 
 @pytest.fixture(params=["sqlite", "duckdb", "postgres", "mysql", "spark"])

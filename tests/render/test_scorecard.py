@@ -10,9 +10,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 import pdsplit
-from tests.helpers import report_of
+from tests.helpers import applicants, at_rates, report_of
 from tests.render.engines import TABLE
-from tests.test_editing import applicants, at_rates
 
 pytestmark = pytest.mark.filterwarnings("ignore:Values that fitting never saw")
 

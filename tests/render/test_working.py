@@ -7,6 +7,8 @@ import pytest
 
 from pdsplit import datasets
 
+IN_PYTHON = {"−": "-", "×": "*", "÷": "/", "²": "**2", " log₂": "*log2", "ln": "log"}
+
 
 def test_the_textbooks_working():
     working = str(datasets.buy_computer().split.explain("age"))
@@ -24,27 +26,16 @@ def test_the_textbooks_working():
 
 @pytest.mark.parametrize("feature", ["age", "income", "student"])
 def test_every_line_is_true_arithmetic(feature):
-    lines = [
-        line
-        for step in datasets.buy_computer().split.explain(feature).steps
-        for _, line in step.lines
-    ]
+    steps = datasets.buy_computer().split.explain(feature).steps
+    lines = [line for step in steps for _, line in step.lines]
     sums = [line.split(" = ") for line in lines if " = " in line and "sum" not in line]
     assert len(sums) > 15
     for work, result in sums:
         code = re.sub(r"\{(.*?)/(.*?)\}", r"((\1)/(\2))", work.replace("*", ""))
-        for sign, python in {
-            "−": "-",
-            "×": "*",
-            "÷": "/",
-            "²": "**2",
-            " log₂": "*log2",
-            "ln": "log",
-        }.items():
+        for sign, python in IN_PYTHON.items():
             code = code.replace(sign, python)
-        assert eval(code, vars(math).copy()) == pytest.approx(
-            float(result.replace("−", "-")), abs=5e-4
-        )
+        shown = float(result.replace("−", "-"))
+        assert eval(code, vars(math).copy()) == pytest.approx(shown, abs=5e-4)
 
 
 @pytest.mark.parametrize("classes", [2, 19])

@@ -3,6 +3,7 @@
 import os
 import sys
 from decimal import Decimal
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -36,7 +37,7 @@ def table():
 
 
 def write(whole, folder):
-    for number, (start, stop) in enumerate(zip(BOUNDS, BOUNDS[1:], strict=False)):  # noqa: RUF007
+    for number, (start, stop) in enumerate(pairwise(BOUNDS)):
         pq.write_table(
             whole[start:stop],
             folder / f"part-{number}.parquet",
@@ -55,12 +56,9 @@ OPTIONS = [
 
 def assert_same(report, expected):
     """Equal bins, counts and verdicts. An engine may order unordered categories its own way."""
-    if list(report["grade"].table.index) != list(expected["grade"].table.index) and "grade" in list(
-        report
-    ):
-        report, expected = (
-            each.rebin("grade", [["a"], ["b"], ["B"]]) for each in (report, expected)
-        )
+    if not report["grade"].table.index.equals(expected["grade"].table.index):
+        groups = [["a"], ["b"], ["B"]]
+        report, expected = report.rebin("grade", groups), expected.rebin("grade", groups)
     assert_same_report(report, expected)
 
 

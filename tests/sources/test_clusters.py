@@ -1,7 +1,6 @@
 """A real Dask cluster of two worker processes, and real local Spark, both on loopback."""
 
 import os
-import shutil
 from functools import partial
 
 import dask.dataframe as dd
@@ -11,7 +10,7 @@ from distributed import Client, LocalCluster
 
 import pdsplit
 from tests.helpers import assert_same_report
-from tests.sources.parts import OPTIONS, assert_same, local_spark
+from tests.sources.parts import OPTIONS, assert_same
 
 
 @pytest.fixture(scope="module")
@@ -59,13 +58,6 @@ def test_a_worker_stopped_midway_changes_nothing(client, frame, tmp_path):
     report = pdsplit.report(dd.from_map(part, range(12), meta=data[:0]), "y")
     assert (tmp_path / "stopped").exists()
     assert_same_report(report, data.split.report("y"))
-
-
-@pytest.fixture(scope="module")
-def spark(require, tmp_path_factory):
-    require(shutil.which("java"), "Spark needs Java, and none is on PATH")
-    with local_spark(tmp_path_factory.mktemp("warehouse")) as session:
-        yield session
 
 
 @pytest.mark.parametrize("options", OPTIONS[:2])
