@@ -163,3 +163,18 @@ def test_a_word_of_one_level_is_no_new_column(rng):
     y = rng.random(4000) < np.where(place == "far away", 0.9, 0.2)
     found = pd.DataFrame({"place": place}).split.report(y).derived()
     assert not {"place has far", "place has away"} & set(found["name"])
+
+
+def test_a_placeholder_is_left_out_of_a_ratio(rng):
+    frame, log_odds, name = planted("ratio", rng)
+    frame.loc[:99, "debt"] = -9_999_999
+    found = frame.split.report(event(rng, log_odds)).derived()
+    ratio = found.add_to(pd.DataFrame({**frame[:2], "debt": [-9_999_999, 1], "income": 4}))[name]
+    assert ratio.tolist() == pytest.approx([np.nan, 0.25], nan_ok=True)
+
+
+def test_the_shortlists_chart_has_its_features(rng):
+    frame = pd.DataFrame(rng.normal(size=(2000, 3)), columns=["first", "second", "idle"])
+    shortlist = frame.split.report(event(rng, 2 * frame["first"] + frame["second"])).shortlist()
+    spec = str(shortlist.chart().to_dict(validate=True))
+    assert [name for name in frame if f"'{name}'" in spec] == ["first", "second"]

@@ -14,10 +14,11 @@ def moments(rng, rows):
     return pd.Timestamp("2023") + pd.to_timedelta(rng.integers(0, 365 * 86400, rows), "s")
 
 
-def test_postcodes_stored_as_integers(rng):
-    codes = rng.choice(np.arange(10_000, 99_999), 3000, replace=False)
-    which = rng.integers(0, 3000, 60_000)
-    y = rng.random(60_000) < rng.choice([0.1, 0.6], 3000)[which]
+@pytest.mark.parametrize("count", [3000, 6000])  # on either side of what a histogram lists
+def test_postcodes_stored_as_integers(count, rng):
+    codes = rng.choice(np.arange(10_000, 99_999), count, replace=False)
+    which = rng.integers(0, count, 20 * count)
+    y = rng.random(20 * count) < rng.choice([0.1, 0.6], count)[which]
     report = report_of(codes[which], y)
     assert (report["x"].view, report.select()) == ("levels", ["x"])
     assert report.table.loc["x", "iv"] == pytest.approx(row_of(pd.Categorical(which), y)["iv"])

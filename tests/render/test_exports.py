@@ -105,3 +105,25 @@ def test_text_is_no_markup_in_the_workbook(tmp_path):
     frame.split.report("y").to_excel(tmp_path / "report.xlsx")
     bins = pd.read_excel(tmp_path / "report.xlsx", sheet_name="Bins")
     assert bins[["feature", "bin"]].to_numpy().tolist() == [[markup, markup], [markup, "plain"]]
+
+
+def test_the_page_gives_each_bins_mix_of_classes(tmp_path):
+    x = ["left"] * 40 + ["right"] * 40
+    y = ["cat"] * 30 + ["<dog>"] * 30 + ["eel"] * 20
+    report_of(x, y).to_html(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "cat 75%, &lt;dog&gt; 25%" in page
+    assert "&lt;dog&gt; 50%, eel 50%" in page
+
+
+def test_the_workbook_lists_what_has_joined_a_bin(tmp_path):
+    report = report_of([1, 2, 3, 4, None] * 20, bins=[3]).merge("x", ["(missing)", "[3, inf)"])
+    report.to_excel(tmp_path / "report.xlsx")
+    members = pd.read_excel(tmp_path / "report.xlsx", sheet_name="Members")
+    assert members["holds"].tolist() == ["[3, inf)", "(missing)"]
+
+
+@pytest.mark.parametrize(("path", "message"), [(".", "is a folder"), ("new/a.html", "Create it")])
+def test_a_path_that_cannot_be_written(path, message, tmp_path):
+    with pytest.raises(OSError, match=message):
+        datasets.weather().split.report().to_html(tmp_path / path)

@@ -1,4 +1,5 @@
 import pickle
+import re
 
 import numpy as np
 import openpyxl
@@ -101,3 +102,10 @@ def test_a_named_leak_is_warned_of():
     report = pdsplit.datasets.loans(2000).split.report()
     with pytest.warns(UserWarning, match='likely leak: "recovery_fee"'):
         report.scorecard(["recovery_fee", "home"])
+
+
+def test_a_card_shows_its_points_with_text_as_text():
+    x, y = at_rates(["<low>", "high"], [1 / 51, 2 / 27], rows=51 * 27 * 100)
+    card = report_of(x, y).scorecard()
+    assert re.search(r"<low> .* 600", repr(card))
+    assert "&lt;low&gt;" in card._repr_html_()
