@@ -110,11 +110,9 @@ def _clear_findings() -> None:
         names, found = frame.columns[p < 0.01], ("keep", "weak", "suspect")
         ours = pdsplit.report(frame, y).table["verdict"][names].isin(found)
         plain = pdsplit.report(frame, y, unit=None, time=None).table["verdict"][names].isin(found)
-        clear, missed, lost = (
-            clear + len(names),
-            missed + (~ours).sum(),
-            lost + (plain & ~ours).sum(),
-        )
+        clear += len(names)
+        missed += (~ours).sum()
+        lost += (plain & ~ours).sum()
     print(f"  of {clear} findings of a rank test at q < 0.01, {missed} are missed")
     print(f"  of those, {lost} are missed because of a unit or a time")
 
@@ -132,26 +130,26 @@ def _dependent_noise(rng: np.random.Generator) -> None:
 
     for about, frame, target in public.tables("repeated"):
         units = frame.groupby(about.unit.split()[: 1 if about.name == "VerbAgg" else None]).ngroup()
-        show(
-            f"per unit, {about.name}", frame, target, rng.normal(size=(units.max() + 1, 200))[units]
-        )
+        noise = rng.normal(size=(units.max() + 1, 200))[units]
+        show(f"per unit, {about.name}", frame, target, noise)
     for about, frame, target in public.tables("a series"):
-        show(
-            f"random walks, {about.name}",
-            frame,
-            target,
-            rng.normal(size=(len(frame), 200)).cumsum(axis=0),
-        )
+        noise = rng.normal(size=(len(frame), 200)).cumsum(axis=0)
+        show(f"random walks, {about.name}", frame, target, noise)
     for about, frame, target in public.tables("independent"):
         if about.name in ("hmeq", "attrition", "german_credit"):
             rare = np.flatnonzero(frame[target] == frame[target].value_counts().idxmin())
             rows = np.append(np.arange(len(frame)), rng.choice(rare, len(frame) - 2 * len(rare)))
-            show(
-                f"oversampled, {about.name}",
-                frame.iloc[rows],
-                target,
-                rng.normal(size=(len(frame), 200))[rows],
-            )
+            noise = rng.normal(size=(len(frame), 200))[rows]
+            show(f"oversampled, {about.name}", frame.iloc[rows], target, noise)
+
+    group = np.arange(300).repeat(np.ceil(rng.lognormal(1, 2, 300)).astype(int))
+    frame = pd.DataFrame({"customer": group, "y": rng.normal(size=300)[group]})
+    show("made up, units of any size", frame, "y", rng.normal(size=(300, 200))[group])
+    day = np.arange(300).repeat(8)
+    walks = rng.normal(size=(300, 201)).cumsum(axis=0)[day]
+    frame = pd.DataFrame({"day": pd.to_datetime(day, unit="D"), "y": walks[:, 0]})
+    frame["y"] += rng.normal(0, 3, len(day))
+    show("made up, 8 rows a day", frame, "y", walks[:, 1:])
 
 
 def _linear_models() -> None:
@@ -168,13 +166,11 @@ def _linear_models() -> None:
         for train, test in KFold(5, shuffle=True, random_state=SEED).split(x):
             ours = set(pdsplit.report(frame.iloc[train], y.iloc[train]).select(suspects=True))
             theirs = SelectFdr(f_regression).fit(x.iloc[train], y.iloc[train]).get_support()
-            for own, kept in zip(
-                predicted, ([name.split("=")[0] in ours for name in x], theirs), strict=True
-            ):
+            choices = [name.split("=")[0] in ours for name in x], theirs
+            for own, kept in zip(predicted, choices, strict=True):
                 chosen = x.loc[:, kept].assign(constant=0.0)
-                own[test] = (
-                    RidgeCV().fit(chosen.iloc[train], y.iloc[train]).predict(chosen.iloc[test])
-                )
+                model = RidgeCV().fit(chosen.iloc[train], y.iloc[train])
+                own[test] = model.predict(chosen.iloc[test])
         scores[about.name] = 1 - ((predicted - y.to_numpy()) ** 2).mean(axis=1) / y.var(ddof=0)
     ours, theirs = np.mean(list(scores.values()), axis=0)
     print(f"  held-out R2 on {len(scores)} tables: select() {ours:.3f}, SelectFdr {theirs:.3f}")

@@ -28,6 +28,14 @@ class Candidates(NamedTuple):
     sizes: list[int]
     ranked: list[int]
 
+    def of(self, places: list[int]) -> "Candidates":
+        """Some of the features."""
+        return Candidates(
+            [self.codes[at] for at in places],
+            [self.sizes[at] for at in places],
+            [self.ranked[at] for at in places],
+        )
+
 
 class Offer(NamedTuple):
     """For each feature's best shape: its gain in chi-squared net of chance, and its p-value."""
@@ -79,15 +87,15 @@ class Forward:
         return max(float(ratio(self.unexplained**2, (self.left**2).sum())), 1)
 
     def offers(self, design_effects: Floats) -> Offer:
-        """What each feature would add now. It pays twice its degrees of freedom."""
+        """What each feature would add now. It pays twice what chance would give it."""
         _, gains, used = self._sweep(slice(None))
         spare = max(1 - len(self.overlap) / self.rows, 1e-9) * self.rows * self.directions
         noise = max(self.unexplained, 1e-6 * self.variance) / spare
         explained = (gains**2).sum(axis=-1).cumsum(axis=1)[:, _SHAPES]
-        chi2 = explained / (noise * design_effects[:, None])
+        chi2, effects = explained / noise, design_effects[:, None]
         freedom = used.cumsum(axis=1)[:, _SHAPES] * self.directions
-        net = np.where(freedom > 0, chi2 - 2 * freedom, -np.inf)
-        p_values = np.where(freedom > 0, chdtrc(freedom.clip(1), chi2), 1)
+        net = np.where(freedom > 0, chi2 - 2 * freedom * effects, -np.inf)
+        p_values = np.where(freedom > 0, chdtrc(freedom.clip(1), chi2 / effects), 1)
         return Offer(net.max(axis=1), p_values.min(axis=1) * len(_SHAPES), net.argmax(axis=1))
 
     def take(self, feature: int, shape: int) -> float:

@@ -1,6 +1,7 @@
 """The few features that are enough: each is taken for what it adds to those before it."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,13 +23,21 @@ _TRIFLE = 0.005  # of the variance explained so far; on many rows even less is b
 _SCORE_BINS = 40
 
 
+class _Taken(NamedTuple):
+    """A feature's last shape, and its q-value when it first came in."""
+
+    shape: int
+    q_value: float
+
+
 def shortlist(study: Study, features: Sequence[FeatureResult], top: int | None) -> Findings:
     """A row per feature, in the order chosen. `features` are the candidates, best first."""
     notes = []
     if len(features) > MOST_CANDIDATES:
         notes.append(f"Tried the first {MOST_CANDIDATES:,} of {len(features):,} features.")
         features = features[:MOST_CANDIDATES]
-    taken: dict[int, tuple[float, float]] = {}
+    taken: dict[int, _Taken] = {}
+    totals: list[float] = []
     if features and top != 0:
         names = [feature.name for feature in features]
         study.check_unchanged(names)
@@ -41,21 +50,19 @@ def shortlist(study: Study, features: Sequence[FeatureResult], top: int | None) 
         coded = (_coded(axis, batch[axis.name], outcome) for axis in axes)
         candidates = Candidates(*map(list, zip(*coded, strict=True)))
         effects = np.array([feature.design_effect for feature in features])
-        taken = _choose(Forward(candidates, outcome, rows), rows, effects, top)
+        taken = _choose(Forward(candidates, outcome, rows), effects, top)
+        totals = _totals(candidates, taken, outcome, rows) if taken else []
     if top is None and len(taken) == MOST_TAKEN:
         notes.append(f"Stopped at {MOST_TAKEN} features. For more, pass top=.")
-    total, p_values = np.reshape(list(taken.values()), (-1, 2)).T
-    total = np.maximum.accumulate(total)
-    table = {"adds": np.diff(total, prepend=0), "total": total, "q_value": p_values}
+    total, q_values = np.maximum.accumulate(totals), [each.q_value for each in taken.values()]
+    table = {"adds": np.diff(total, prepend=0), "total": total, "q_value": np.array(q_values)}
     index = index_of((features[place].name for place in taken), "feature")
     return Findings(pd.DataFrame(table, index), notes=notes)
 
 
-def _choose(
-    forward: Forward, rows: Rows, effects: Floats, top: int | None
-) -> dict[int, tuple[float, float]]:
-    """By place, the features taken: the share explained with each, and its q-value."""
-    taken: dict[int, tuple[float, float]] = {}
+def _choose(forward: Forward, effects: Floats, top: int | None) -> dict[int, _Taken]:
+    """The features taken, by place."""
+    taken: dict[int, _Taken] = {}
     while len(taken) < (MOST_TAKEN if top is None else top):
         offer = forward.offers(effects)
         # As in Benjamini and Hochberg's rule, each find lowers the bar for the next.
@@ -66,12 +73,26 @@ def _choose(
         net = np.where(allowed, offer.net.round(6) + 1e-4 * again, -np.inf)
         if net[best := int(net.argmax())] == -np.inf:
             break
-        gain = forward.take(best, offer.shape[best])
-        if not again[best]:
-            if top is None and gain < _TRIFLE * (1 - forward.unexplained / forward.variance):
-                break
-            taken[best] = _explained(forward, rows), p_values[best]
+        shape = int(offer.shape[best])
+        gain = forward.take(best, shape)
+        if again[best]:
+            taken[best] = taken[best]._replace(shape=max(shape, taken[best].shape))
+        elif top is None and gain < _TRIFLE * (1 - forward.unexplained / forward.variance):
+            break
+        else:
+            taken[best] = _Taken(shape, p_values[best])
     return taken
+
+
+def _totals(
+    candidates: Candidates, taken: dict[int, _Taken], outcome: Floats, rows: Rows
+) -> list[float]:
+    """The share explained after each feature. A curve that came in late is its own feature's."""
+    forward, totals = Forward(candidates.of(list(taken)), outcome, rows), []
+    for place, each in enumerate(taken.values()):
+        forward.take(place, each.shape)
+        totals.append(_explained(forward, rows))
+    return totals
 
 
 def _outcome(rows: Rows, ordered: bool) -> Floats:

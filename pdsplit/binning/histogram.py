@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pdsplit._utils.arrays import BLOCK, Codes, Floats, Mask, count_cells, places_in_runs, slices
+from pdsplit.binning.assign import in_precision
 from pdsplit.binning.grid import Grid
 
 EXACT_VALUES = 4096
@@ -123,6 +124,15 @@ class Histograms:
         ends, filled = np.full((2, len(self)), np.nan), self.buckets > 0
         ends[:, filled] = self.low[self.starts[:-1][filled]], self.high[self.starts[1:][filled] - 1]
         return ends
+
+    @property
+    def doubles(self) -> Mask:
+        """Whether each column has values that no float32 holds. Its ends mostly settle that."""
+        found = (in_precision(self.ends, np.float32) != self.ends).any(axis=0)
+        rest = self.of_columns(np.flatnonzero(~found))
+        wider = np.flatnonzero(in_precision(rest.low, np.float32) != rest.low)
+        found[~found] = np.diff(wider.searchsorted(rest.starts)) > 0
+        return found
 
     def first_reaching(self, points: Floats) -> Codes:
         """For points [column, any], the column's first bucket that is not wholly below each."""

@@ -26,7 +26,8 @@ class Ranges(Struct, frozen=True, gc=False, tag="ranges"):
 
     `singles` gives the value of each range that held only one, which is then its label.
     `written` says that the column was text, and whether a plain cast would read it. All
-    the ordinary values that were counted lie within `bounds`.
+    the ordinary values that were counted lie within `bounds`, and `doubles` says that some of
+    them could not have come from a float32.
     """
 
     scale: Scale
@@ -36,6 +37,7 @@ class Ranges(Struct, frozen=True, gc=False, tag="ranges"):
     words: Levels = NO_WORDS
     written: Literal["plain", "styled"] | None = None
     bounds: tuple[float, float] | None = None
+    doubles: bool = False
     joined: tuple[int, ...] = ()
 
     ordered: ClassVar = True

@@ -3,19 +3,21 @@
 import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pdsplit._utils.arrays import Floats, Values
+from pdsplit._utils.arrays import Codes, Floats, Values, ratio
 from pdsplit._utils.messages import two_digits
 from pdsplit._utils.progress import track
 from pdsplit.binning.bins import Bins
 from pdsplit.binning.ranges import Ranges
 from pdsplit.counting.design import Batch
 from pdsplit.counting.glimpse import outcomes_at, target_scores
+from pdsplit.counting.rows import Rows
 from pdsplit.counting.sample import Sample
 from pdsplit.measures.dependence import (
     Grouping,
@@ -25,6 +27,7 @@ from pdsplit.measures.dependence import (
     p_of_changes,
     rank_scores,
 )
+from pdsplit.measures.significance import significance
 from pdsplit.reading.identity import group_codes, joint_identities
 from pdsplit.reading.points import points_of
 
@@ -32,6 +35,8 @@ _MOST_ROWS, _LEAST_ROWS, _MOST_CELLS = 100_000, 2_000, 20_000_000
 _LEAST_UNITS = 2_000  # that are drawn, if there are so many
 _SCORED_LEVELS = 10
 _SLIGHT = 1.05  # a design effect that needs no second test
+_HUGE_UNIT = 0.05  # of the rows
+_FAR_MORE = 2  # times the cases that a design effect leaves
 
 
 class Allowance(Struct, frozen=True):
@@ -39,7 +44,7 @@ class Allowance(Struct, frozen=True):
 
     design_effect: float = 1.0  # of its link with the target
     own_effect: float = 1.0  # of its own distribution, from units alone
-    p_of_changes: float = math.nan  # within units or from step to step, which the former spares
+    second_p_value: float = math.nan  # of a test that the design effect spares
     doubt: str = ""  # the main cause, as the end of a sentence
 
 
@@ -86,18 +91,46 @@ def allowances(
     target_changes = changes_of(target, [kind.grouping for kind in kinds])
 
     found = {}
-    columns = zip(features.items(), drawn[len(units) :], strict=True)
-    for (name, bins), values in track(columns, len(features), "Allowing for repeats"):
+    cells = drawn[len(units) :]
+    columns = zip(features.items(), cells[::2], cells[1::2], strict=True)
+    for (name, bins), codes, points in track(columns, len(features), "Allowing for repeats"):
         # The time, or a unit's own levels, are judged as any feature is.
         applying = [kind for kind in kinds if bins.ordered or kind.unit != (name,)]
         if name == dependence.time:
             applying = [kind for kind in applying if kind.unit]
-        scores = centred(_scores(bins, values), mass)
+        scores = centred(_scores(bins, codes, points), mass)
         found[name] = _allowance(sample, scores, applying)
-        if found[name].design_effect >= _SLIGHT:
-            p_value = p_of_changes(scores, target_changes, [kind.grouping for kind in kinds])
-            found[name] = replace(found[name], p_of_changes=p_value)
+        if (effect := found[name].design_effect) < _SLIGHT:
+            continue
+        tests = (
+            p_of_changes(scores, target_changes, [kind.grouping for kind in kinds]),
+            _p_by_unit(sample, applying[-1].grouping, effect, bins, codes, classes),
+        )
+        if made := [p_value for p_value in tests if not math.isnan(p_value)]:
+            found[name] = replace(found[name], second_p_value=min(min(made) * len(made), 1))
     return found
+
+
+def _p_by_unit(
+    sample: Sample, units: Grouping, effect: float, bins: Bins, codes: Codes, classes: Codes
+) -> float:
+    """A test in which each of the largest `units` is one row; NaN unless that gains a lot.
+
+    A few huge units dominate the rows, and so the design effect, however many small ones agree.
+    """
+    target, dependence = sample.target, sample.dependence
+    assert dependence is not None
+    crossed = dependence.crossed and len(dependence.units) > 1
+    if crossed or units.series or sample.design.weights is not None:
+        return math.nan
+    # A unit that can fill both a bin and a class by itself would seem to link the two.
+    ordinary = units.sizes < _HUGE_UNIT * units.mass.sum()
+    if ordinary.sum() < _FAR_MORE * units.mass.sum() / effect:
+        return math.nan
+    shares = ratio(ordinary, units.sizes)[units.codes] * units.mass
+    rows = Rows(classes, len(target.classes), repeats=shares)
+    counts = rows.tabulate(codes, bins.missing + 2)[None].counts
+    return significance(counts, np.array([bins.ranked]), target.ordered, np.ones(1)).p_value.item()
 
 
 def _allowance(sample: Sample, scores: Floats, kinds: Sequence[_Kind]) -> Allowance:
@@ -140,22 +173,22 @@ def _draw(
     mass = np.ones(len(places)) if rows.mass is None else rows.mass[places]
     squares = mass if rows.squares is None else rows.squares[places]
     values = [_values(bins, batch[name][in_batch]) for name, bins in features.items()]
-    return ([*outcomes_at(rows, places), mass, squares, *identified, *values],)
+    return ([*outcomes_at(rows, places), mass, squares, *identified, *chain(*values)],)
 
 
-def _values(bins: Bins, cells: Values) -> Floats:
-    """A feature's ordinary points, or the codes of its levels."""
+def _values(bins: Bins, cells: Values) -> tuple[Codes, Floats]:
+    """A feature's codes and, if it has ranges, its ordinary points."""
     codes = bins.assign(cells)
-    if isinstance(bins, Ranges):
-        return np.where(codes < bins.regular, points_of(cells, bins.scale).numbers, np.nan)
-    return codes.astype(float)
+    if not isinstance(bins, Ranges):
+        return codes, np.empty(0)
+    return codes, np.where(codes < bins.regular, points_of(cells, bins.scale).numbers, np.nan)
 
 
-def _scores(bins: Bins, values: Floats) -> Floats:
+def _scores(bins: Bins, codes: Codes, points: Floats) -> Floats:
     if not bins.ordered:
-        return level_scores(values.astype(int), _SCORED_LEVELS)
-    gaps = np.isnan(values)
-    return np.array([rank_scores(values), *([gaps] if gaps.mean() > 0.02 else [])])
+        return level_scores(codes, _SCORED_LEVELS)
+    gaps = np.isnan(points)
+    return np.array([rank_scores(points), *([gaps] if gaps.mean() > 0.02 else [])])
 
 
 def _doubt(sample: Sample, kind: _Kind, one_per_unit: bool, effect: float) -> str:

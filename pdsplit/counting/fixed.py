@@ -35,5 +35,5 @@ def in_fixed_bins(judged: Column, bins: Bins, sums: Sums) -> Column:
     if judged.binned is None:
         return judged
     if isinstance(bins, Ranges) and isinstance(now := judged.binned.bins, Ranges):
-        bins = replace(bins, bounds=now.bounds)
+        bins = replace(bins, bounds=now.bounds, doubles=now.doubles)
     return replace(judged.rebinned(with_unseen(bins, sums)), key=None)

@@ -1,7 +1,7 @@
 """A seeded glimpse of the rows, taken in the first pass, in which to look for units and time."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -36,14 +36,12 @@ def at_the_ends(names: Sequence[Hashable]) -> list[Hashable]:
     return [*names[:_END_COLUMNS], *names[_END_COLUMNS:][-_END_COLUMNS:]]
 
 
-def glimpse_tasks(
-    sample: Sample, names: Sequence[Hashable], given: Sequence[Hashable]
-) -> list[Task]:
+def glimpse_tasks(sample: Sample, dtypes: Mapping[Hashable, Any]) -> list[Task]:
     """A task for the target, and one for these columns, each of which is too quick for its own."""
-    share, names = _share(sample), list(dict.fromkeys([*names, *given]))
+    share = _share(sample)
     return [
         Task([sample.target.name], ask([sample.target.name], partial(_some_outcomes, share))),
-        Task(names, together(_plan_column(name, share) for name in names)),
+        Task(list(dtypes), together(_plan_column(*column, share) for column in dtypes.items())),
     ]
 
 
@@ -91,13 +89,15 @@ def _some_cells(share: float, columns: list[Values], rows: Rows) -> tuple[Values
     return (rows.select(columns[0])[_places(len(rows.classes), share)],)
 
 
-def _plan_column(name: Hashable, share: float) -> Plan[tuple[Hashable, Reader, Floats] | None]:
+def _plan_column(
+    name: Hashable, dtype: Any, share: float
+) -> Plan[tuple[Hashable, Reader, Floats] | None]:
     values, *more = parts = yield from ask([name], partial(_some_cells, share))
     if more:
         whole = pd.concat([pd.Series(part, dtype=part.dtype) for part in parts if len(part)])
         (values,) = values_at(whole.to_frame(), [0])
     try:
-        reader = reader_of(values)
+        reader = reader_of(values, dtype)
         return name, reader, identities(values, reader)
     except UnreadableError:
         return None

@@ -128,8 +128,8 @@ def _plan_asked(survey: Survey, recipe: Recipe, wanted: Codes) -> Plan[dict[int,
         assert cut is not None
         bins = survey.cut(cut(survey.histograms, wanted[places], scale))
     else:
-        bounds = enumerate(survey.bounds())
-        bins = [replace(survey.own(at), edges=tuple(given), bounds=own) for at, own in bounds]
+        whole = survey.cut(np.empty((len(places), 0)))
+        bins = [replace(each, edges=tuple(given), singles={}) for each in whole]
     counted = yield from plan_count(survey.names, bins)
     return dict(zip(places.tolist(), counted.binned, strict=True))
 

@@ -10,6 +10,7 @@ from pdsplit.counting.glimpse import Glimpse
 from pdsplit.reading.identity import group_codes, joint_identities
 from pdsplit.reading.spelling import Spelling
 
+_SAME = 0.8  # of the pairs of rows
 _SLIPS = 0.05  # of the exceptions that chance would give, allowed to a rule
 _SURE = 7  # exceptions that chance would give, for their absence to show a rule
 
@@ -97,6 +98,6 @@ def pairs(groups: Codes) -> float:
     return float(sizes @ (sizes - 1))
 
 
-def overlap(groups: Codes, others: Codes) -> float:
-    """How far two groupings put the same rows together, from 0 to 1."""
-    return pairs(crossed(groups, others)) / max(pairs(groups), pairs(others), 1)
+def same_groups(groups: Codes, others: Codes) -> bool:
+    """Whether two groupings put much the same rows together."""
+    return pairs(crossed(groups, others)) > _SAME * max(pairs(groups), pairs(others), 1)

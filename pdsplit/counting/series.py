@@ -9,7 +9,9 @@ import numpy as np
 from pdsplit._utils.arrays import Codes, Floats
 from pdsplit.counting.glimpse import Glimpse
 from pdsplit.counting.keys import may_be_years, name_words
+from pdsplit.counting.repeats import same_groups
 from pdsplit.counting.units import Unit
+from pdsplit.reading.identity import group_codes
 from pdsplit.reading.number_scale import NumberScale
 from pdsplit.reading.time_scales import DateScale
 
@@ -27,6 +29,12 @@ def find_time(glimpse: Glimpse, units: Sequence[Unit]) -> Hashable:
     return best if evidence and evidence[best] > _SURE else None
 
 
+def apart_from(times: Floats, units: Sequence[Unit]) -> list[Unit]:
+    """The units that are more than the times under another name, as a day's temperature is."""
+    moments = group_codes(times)
+    return [each for each in units if each.subject or not same_groups(each.codes, moments)]
+
+
 def _evidence(glimpse: Glimpse, name: Hashable, units: Sequence[Unit]) -> float:
     """A z-score for a column's being the time, or 0 if it cannot be."""
     times, reader = glimpse.columns[name], glimpse.readers[name]
@@ -36,9 +44,8 @@ def _evidence(glimpse: Glimpse, name: Hashable, units: Sequence[Unit]) -> float:
         return 0
     dated = np.isfinite(times)
     distinct, codes = np.unique(times[dated], return_inverse=True)
-    if len(distinct) < _LEAST_TIMES or any(
-        _one_per_unit(codes, each.codes[dated]) for each in units
-    ):
+    others = (each.codes[dated] for each in apart_from(times, units))
+    if len(distinct) < _LEAST_TIMES or any(_one_per_unit(codes, each) for each in others):
         return 0
     one_series = len(distinct) >= 0.9 * len(codes) and _evenly_spaced(distinct, glimpse.share)
     # Along the row numbers of a sorted file, the target changes only a few times.

@@ -65,7 +65,8 @@ class Survey(Struct, frozen=True):
                 repeat(uncut.specials),
                 repeat(uncut.words),
                 repeat(uncut.written),
-                self.bounds(),
+                self._bounds(),
+                self.histograms.doubles.tolist(),
             )
         )
         for place in self.placeholders:
@@ -73,7 +74,7 @@ class Survey(Struct, frozen=True):
         return bins
 
     @np.errstate(all="ignore")
-    def bounds(self) -> list[tuple[float, float] | None]:
+    def _bounds(self) -> list[tuple[float, float] | None]:
         """Each column's extremes, rounded outward so that they give away no row's value."""
         low, high = self.histograms.ends
         step = 10 ** np.floor(np.log10((high - low) / 10))

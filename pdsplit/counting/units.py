@@ -10,7 +10,7 @@ from scipy.special import fdtrc
 from pdsplit._utils.arrays import Codes
 from pdsplit.counting.glimpse import Glimpse
 from pdsplit.counting.keys import may_be_years, names_a_subject
-from pdsplit.counting.repeats import Repeats, crossed, overlap, pairs
+from pdsplit.counting.repeats import Repeats, crossed, pairs, same_groups
 from pdsplit.reading.identity import group_codes, joint_identities
 from pdsplit.reading.spelling import Spelling
 from pdsplit.reading.time_scales import DateScale
@@ -35,7 +35,7 @@ def find_units(glimpse: Glimpse) -> list[Unit]:
     table = Repeats(glimpse)
     units, tried = _copies(table), 0
     for place in _candidates(table):
-        if any(overlap(table.codes[place], unit.codes) > 0.8 for unit in units):
+        if any(same_groups(table.codes[place], unit.codes) for unit in units):
             continue
         if not (names_a_subject(table.names[place]) or _target_clusters(table, place)):
             continue

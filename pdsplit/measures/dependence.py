@@ -47,7 +47,22 @@ class Grouping:
         variance = scores**2 @ self.squares / self.squares.sum()
         some = self.pairs > 1e-9 * self.squares.sum()
         most = variance[:, None] * self.pairs
-        return ratio(self._products(scores) * some, most * some).clip(-1, 1)
+        alike = ratio(self._products(scores) * some, most * some).clip(-1, 1)
+        if some[0]:
+            alike[:, 0] = np.maximum(alike[:, 0], self._least_likeness(scores))
+        return alike
+
+    def _least_likeness(self, scores: Floats) -> Floats:
+        """The square of the share of variance between groups: 1 where each group has one value.
+
+        Most pairs lie in the largest groups. If those few happen to be near the mean, their pairs
+        show no likeness even then. Squaring keeps a share that is only noise from counting.
+        """
+        rows = self.mass.sum()
+        groups = ratio(np.bincount(self.codes, self.squares), self.sizes).sum()
+        within = (scores - self.means(scores)[:, self.codes]) ** 2 @ self.mass / (rows - groups)
+        variance = scores**2 @ self.mass / rows
+        return ratio(variance - within, variance).clip(0) ** 2
 
     def excess(self, feature: Floats, target: Floats) -> float:
         """The design effect less 1, from a feature's `likeness` and the target's."""

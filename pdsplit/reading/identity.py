@@ -17,13 +17,13 @@ from pdsplit.reading.text import read_text
 Reader: TypeAlias = Scale | Spelling
 
 
-def reader_of(values: Values) -> Reader:
-    """How to read a column, judging by some of its rows."""
+def reader_of(values: Values, dtype: Any) -> Reader:
+    """How to read a column, by some of its rows. Text may come as codes, whatever its `dtype`."""
     if scale := scale_of(values.dtype):
         whole = values.dtype.kind in "iu"
         too_long = whole and (abs(scale.points(values)) >= EXACT_INTEGERS).any()
         return Spelling("exact") if too_long else scale
-    if form_of(values.dtype) == "category":
+    if form_of(dtype) == "category":
         return Spelling("exact")
     _, texts = distinct(values)
     return read_text(texts).scale or spelling_of(texts, ())

@@ -12,7 +12,7 @@ from pdsplit.binning.recipe import Recipe
 from pdsplit.counting.column import Column
 from pdsplit.counting.glimpse import Glimpse, at_the_ends, glimpse_of, glimpse_tasks
 from pdsplit.counting.sample import Dependence, Sample
-from pdsplit.counting.series import find_time
+from pdsplit.counting.series import apart_from, find_time
 from pdsplit.counting.units import Unit, are_crossed, find_units, given_units
 from pdsplit.measures.significance import significance
 from pdsplit.reading.cells import form_of
@@ -41,7 +41,8 @@ def counted_with_dependence(
     reserved = set(sample.design.reserved)
     names = at_the_ends([name for name in (*from_index, *source.dtypes) if name not in reserved])
     names = [name for name in names if form_of(source.dtypes[name]) != "other"]
-    tasks = glimpse_tasks(sample, names if searching or unit_names else [], given)
+    names = [*names, *given] if searching or unit_names else given
+    tasks = glimpse_tasks(sample, {name: source.dtypes[name] for name in names})
     columns, found = study.count_beside(recipes, tasks)
     glimpse = glimpse_of(sample, found)
     _check_given(glimpse, given, time)
@@ -50,6 +51,8 @@ def counted_with_dependence(
         units = find_units(glimpse)
     if searching and auto_time:
         time = find_time(glimpse, units)
+    if time is not None and auto_unit:
+        units = apart_from(glimpse.columns[time], units)
     units = [each for each in units if each.names != (time,)]
     for unit in units:
         if unit.subject and (name := unit.names[-1]) in columns:

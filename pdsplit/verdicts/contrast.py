@@ -113,7 +113,9 @@ def _shares(counts: Counts, which: Codes, eligible: Mask) -> _Outcome:
 def _means(totals: Floats, counts: Counts, public: Mask) -> _Outcome:
     means = ratio(totals, counts.by_bin)
     second_largest = np.sort(counts.by_bin * public)[:, -2:][:, :1]
-    usual = counts.by_bin >= np.minimum(counts.total[:, None] * _USUAL_SHARE, second_largest)
+    average = np.maximum(counts.total / counts.bins, _STORY_ROWS)  # the lower bar, with many levels
+    enough = np.minimum(counts.total * _USUAL_SHARE, average)
+    usual = counts.by_bin >= np.minimum(enough[:, None], second_largest)
     return _Outcome(np.full(len(means), MEAN), means, means, usual & public)
 
 

@@ -104,9 +104,8 @@ def _beyond_chance(
     found = significance(counts, ranked, target.ordered, effect)
     p_value, signal = found.p_value, found.signal
     if (effect > 1).any():
-        p_value, signal = _with_second_test(
-            found, effect, [each.p_of_changes for each in allowances]
-        )
+        second = np.array([each.second_p_value for each in allowances])
+        p_value, signal = _with_second_test(found, effect, second)
     trends, pure = np.full(len(effect), np.nan), np.zeros(len(effect))
     big = big_enough(counts, found.most)
     if len(real := np.flatnonzero(p_value < chance.ALPHA)):
@@ -134,11 +133,8 @@ def _beyond_chance(
     }
 
 
-def _with_second_test(
-    first: Significance, effect: Floats, p_of_changes: list[float]
-) -> tuple[Floats, Floats]:
-    """The p-value and the signal. The test of changes counts for as much as the first has lost."""
-    second = np.array(p_of_changes)
+def _with_second_test(first: Significance, effect: Floats, second: Floats) -> tuple[Floats, Floats]:
+    """The p-value and the signal. The second test counts for as much as the first has lost."""
     weight = np.where(np.isnan(second), 0, (1 - 1 / effect) / 2)
     both = combined(np.array([first.p_value, np.fmin(second, 1)]), np.array([1 - weight, weight]))
     vouched_for = second < np.minimum(first.p_value, chance.ALPHA)

@@ -97,7 +97,8 @@ def _is_small_and_within_chance(feature: Evidence) -> str | None:
     doubt = f"where a shuffled target gives about {_digits(feature.chance_gain)}"
     if (allowance := feature.column.allowance).design_effect > _HEAVY_DOUBT:
         doubt = f"but {allowance.doubt}"
-    return f"It gains {_digits(feature.gain)} bits, {doubt} (q = {feature.q_value:.2g})."
+    it = "It" if feature.bins == feature.tested_bins else f"In {feature.tested_bins:.0f} bins it"
+    return f"{it} gains {_digits(feature.gain)} bits, {doubt} (q = {feature.q_value:.2g})."
 
 
 @_gives("unproven")

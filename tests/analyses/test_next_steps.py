@@ -178,3 +178,12 @@ def test_the_shortlists_chart_has_its_features(rng):
     shortlist = frame.split.report(event(rng, 2 * frame["first"] + frame["second"])).shortlist()
     spec = str(shortlist.chart().to_dict(validate=True))
     assert [name for name in frame if f"'{name}'" in spec] == ["first", "second"]
+
+
+def test_the_strongest_comes_first_though_it_has_one_value_per_unit(rng):
+    shop = np.arange(200).repeat(50)
+    frame = pd.DataFrame({"shop": shop, "size": rng.normal(size=200)[shop]})
+    frame["offer"] = rng.normal(size=10_000)
+    sold = 2 * frame["size"] + frame["offer"] + rng.normal(size=10_000)
+    report = frame.split.report(sold, features=["size", "offer"], unit="shop")
+    assert report.shortlist().index.tolist() == ["size", "offer"]

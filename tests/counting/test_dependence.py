@@ -197,3 +197,54 @@ def test_the_reason_of_noise_names_the_unit(rng):
     noise = table[table["verdict"] == "noise"].filter(like="noise", axis=0)
     assert len(noise) > 5
     assert noise["reason"].str.contains("one value per who").all()
+
+
+def daily_events(rng, jitter=3):
+    """Five rows a day, with a target and noise that both wander."""
+    day = np.arange(400).repeat(5)
+    walks = pd.DataFrame(rng.normal(size=(400, 60)).cumsum(axis=0)[day]).add_prefix("noise ")
+    frame = pd.DataFrame({"date": pd.Timestamp("2022") + pd.to_timedelta(day, "D")}).join(walks)
+    level = rng.normal(size=400).cumsum() + jitter * rng.normal(size=400)
+    return frame.assign(y=level[day] + rng.normal(size=2000))
+
+
+@pytest.mark.parametrize("jitter", [0, 3])
+def test_a_date_that_fixes_other_columns_is_still_the_time(jitter, rng):
+    report = daily_events(rng, jitter).split.report("y")
+    assert (report.time, report.unit) == ("date", [])
+    assert false_alarms(report) <= 0.15
+
+
+def test_text_in_parquet_is_read_as_in_pandas(rng, tmp_path):
+    days = daily_events(rng).astype({"date": str})
+    visits = panel(rng, noise=3)
+    visits["who"] = visits["who"].radd("person ").mask(visits["visit"] > 3, lambda x: x.str.upper())
+    for frame in (days, visits):
+        frame.to_parquet(tmp_path / "rows.parquet")
+        assert_same_report(pdsplit.report(tmp_path, "y"), frame.split.report("y"))
+
+
+@pytest.mark.parametrize("binary", [False, True])
+def test_a_few_huge_units_do_not_hide_what_the_many_show(binary, rng):
+    who = np.arange(300).repeat(np.append([2000] * 3, rng.integers(1, 5, 297)))
+    cause, level = rng.normal(size=(2, 300))
+    frame = pd.DataFrame(rng.normal(size=(300, 300))[who]).add_prefix("noise ")
+    y = (cause + level)[who]
+    frame = frame.assign(who=who, cause=cause[who], y=y > 0 if binary else y)
+    report = frame.split.report("y", unit="who")
+    assert report.table.loc["cause", "q_value"] < 0.001
+    assert false_alarms(report) <= 0.07
+
+
+@pytest.mark.parametrize("target", ["amount", "rare event"])
+@pytest.mark.parametrize("of_unit", [1, 0.5])
+def test_noise_is_not_believed_when_units_differ_in_size(target, of_unit):
+    alarms = []
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        who = np.arange(300).repeat(np.ceil(rng.lognormal(1, 2, 300)).astype(int))
+        y = of_unit**0.5 * rng.normal(size=300)[who] + rng.normal(0, (1 - of_unit) ** 0.5, len(who))
+        frame = pd.DataFrame(rng.normal(size=(300, 40))[who]).add_prefix("noise ").assign(who=who)
+        report = frame.split.report(y if target == "amount" else y > 1.3, unit="who")
+        alarms.append(false_alarms(report))
+    assert np.mean(alarms) <= 0.07

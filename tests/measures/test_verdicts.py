@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -172,3 +174,15 @@ def test_the_reason_names_the_class_that_differs_in_most_rows():
     cells |= {("four", "van"): 90, ("four", "car"): 30, ("front", "van"): 5, ("front", "car"): 115}
     x, y = np.repeat(list(cells), list(cells.values()), axis=0).T
     assert '"coupe"' not in row_of(x, y)["reason"]
+
+
+def test_the_reason_finds_the_extreme_means_among_many_levels(rng):
+    shops = np.repeat([f"shop {each}" for each in range(300)], [3000] * 2 + [70] * 98 + [5] * 200)
+    y = rng.normal(size=len(shops)) + 0.5 * (shops == "shop 0") + 3 * (shops == "shop 7")
+    y -= 3 * (shops == "shop 9")
+    assert re.search('"shop 7" and .* "shop 9"', row_of(shops, y)["reason"])
+
+
+def test_the_reason_says_when_it_speaks_of_other_bins():
+    row = row_of(np.arange(60) / 7, np.arange(60) % 2)
+    assert (row["bins"], row["reason"][:19]) == (3, "In 10 bins it gains")

@@ -167,3 +167,10 @@ def test_an_untested_dialect_gets_numbers_only():
     assert "[x] < " in report_of(np.arange(100.0) / 3).to_sql("t", "tsql")
     with pytest.raises(ValueError, match='"x" holds text'):
         report_of(["a", "b", "b"] * 9).to_sql("t", "tsql")
+
+
+@pytest.mark.parametrize("bins", [None, [0.7, 2.1]])
+def test_doubles_that_were_once_float32(bins, database, rng):
+    tenths = (rng.integers(0, 31, 600) / 10).astype("float32").astype(float)
+    frame = pd.DataFrame({"x": tenths, "y": rng.random(600) < tenths / 4})
+    assert_sql_equals_transform(database, frame.split.report(bins=bins), frame)

@@ -214,8 +214,10 @@ class Case:
         test = f"{cell} = {number(single)}"
         if stored_so := self.dialect.is_single(self.cell):
             return f"({test} AND {stored_so})"
-        # Unless fitting saw that very double, it has most likely been a float32.
-        seen = single in getattr(bins, "singles", {}).values() or point.is_integer()
+        # Where the engine cannot tell, it was a float32, unless fitting may have seen that double.
+        seen = point.is_integer()
+        if isinstance(bins, Ranges):
+            seen = seen or not bins.doubles or single in bins.singles.values()
         return None if seen and not scale.float32 else f"({test})"
 
 
