@@ -18,7 +18,7 @@ from pdsplit.binning.ranges import Ranges
 from pdsplit.counting.design import Batch
 from pdsplit.counting.glimpse import outcomes_at, target_scores
 from pdsplit.counting.rows import Rows
-from pdsplit.counting.sample import Sample
+from pdsplit.counting.sample import Dependence, Sample
 from pdsplit.measures.dependence import (
     Grouping,
     centred,
@@ -32,7 +32,7 @@ from pdsplit.reading.identity import group_codes, joint_identities
 from pdsplit.reading.points import points_of
 
 _MOST_ROWS, _LEAST_ROWS, _MOST_CELLS = 100_000, 2_000, 20_000_000
-_LEAST_UNITS = 2_000  # that are drawn, if there are so many
+_DRAWN_UNITS = 2_000  # at least, if there are so many
 _SCORED_LEVELS = 10
 _SLIGHT = 1.05  # a design effect that needs no second test
 _HUGE_UNIT = 0.05  # of the rows
@@ -72,7 +72,7 @@ def allowances(
     assert dependence is not None
     affordable = np.clip(_MOST_CELLS // (len(features) + 1), _LEAST_ROWS, _MOST_ROWS)
     share = min(float(affordable) / sample.rows, 1)
-    of_units = min(max(share, _LEAST_UNITS / dependence.count), 1) if dependence.units else 1
+    of_units = min(max(share, _DRAWN_UNITS / dependence.count), 1) if dependence.units else 1
     job = partial(_draw, sample, features, periods, of_units, share / of_units)
     names = [*sample.design.columns, *dependence.columns, *features, *(periods or ())[:1]]
     batches = total(job, names)
@@ -83,8 +83,7 @@ def allowances(
     target = centred(target_scores(sample.target, classes, amounts), mass)
     units = [*dependence.units] if dependence.time is None else [*dependence.units, None]
     kinds: list[_Kind] = []
-    for unit, identity in zip(units, drawn, strict=False):
-        grouping = Grouping(group_codes(identity), mass, squares, series=unit is None)
+    for unit, grouping in zip(units, _groupings(dependence, drawn, mass, squares), strict=True):
         # Only the first kind of unit was drawn whole. The pairs of the others are thinned.
         shares = (1.0, share) if kinds else (of_units, share / of_units)
         kinds.append(_Kind(unit, grouping, *shares, grouping.likeness(target)))
@@ -97,7 +96,7 @@ def allowances(
         # The time, or a unit's own levels, are judged as any feature is.
         applying = [kind for kind in kinds if bins.ordered or kind.unit != (name,)]
         if name == dependence.time:
-            applying = [kind for kind in applying if kind.unit]
+            applying = [kind for kind in applying if not kind.grouping.series]
         scores = centred(_scores(bins, codes, points), mass)
         found[name] = _allowance(sample, scores, applying)
         if (effect := found[name].design_effect) < _SLIGHT:
@@ -109,6 +108,20 @@ def allowances(
         if made := [p_value for p_value in tests if not math.isnan(p_value)]:
             found[name] = replace(found[name], second_p_value=min(min(made) * len(made), 1))
     return found
+
+
+def _groupings(
+    dependence: Dependence, identified: Sequence[Floats], mass: Floats, squares: Floats
+) -> list[Grouping]:
+    """The rows by each kind of unit, and then by time. Series side by side go end to end."""
+    units = [group_codes(each) for each in identified[: len(dependence.units)]]
+    if dependence.time is None:
+        return [Grouping(codes, mass, squares) for codes in units]
+    times = group_codes(identified[len(units)])
+    if dependence.side_by_side:
+        units = [group_codes(units[0] * (times.max() + 1.0) + times)]
+    by_unit = [Grouping(codes, mass, squares, dependence.side_by_side) for codes in units]
+    return [*by_unit, Grouping(times, mass, squares, series=True)]
 
 
 def _p_by_unit(
@@ -141,7 +154,7 @@ def _allowance(sample: Sample, scores: Floats, kinds: Sequence[_Kind]) -> Allowa
     excess, own_excess = [], [0.0]
     for kind, alike in zip(kinds, likeness, strict=True):
         excess.append(kind.grouping.excess(alike, kind.target_likeness) / kind.drawn_pairs)
-        if kind.unit:
+        if not kind.grouping.series:
             own_excess.append(kind.grouping.excess(alike, np.ones_like(alike)) / kind.drawn_pairs)
     effect = 1 + (sum(excess) if sample.dependence.crossed else max(excess))
     main = int(np.argmax(excess))
@@ -193,10 +206,11 @@ def _scores(bins: Bins, codes: Codes, points: Floats) -> Floats:
 
 def _doubt(sample: Sample, kind: _Kind, one_per_unit: bool, effect: float) -> str:
     assert sample.dependence is not None
-    whom, rows = " and ".join(map(str, kind.unit or [sample.dependence.time])), sample.rows
-    if kind.unit and one_per_unit:
+    unit, rows = None if kind.grouping.series else kind.unit, sample.rows
+    whom = " and ".join(map(str, unit or [sample.dependence.time]))
+    if unit and one_per_unit:
         units = len(kind.grouping.sizes) / kind.drawn_groups
         return f"it has one value per {whom}, so there are {units:,.0f} cases and not {rows:,}"
-    how = "varies mostly by" if kind.unit else "moves slowly with"
+    how = "varies mostly by" if unit else "moves slowly with"
     cases = two_digits(rows / effect)
     return f"it {how} {whom}, so the {rows:,} rows count as about {cases:,.0f} cases"

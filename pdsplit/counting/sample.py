@@ -12,6 +12,8 @@ from pdsplit.binning.binned import Binned
 from pdsplit.counting.design import Batch, Design, Filter, Target
 from pdsplit.reading.identity import Reader, identities, joint_identities
 
+LEAST_UNITS = 15  # for their means to say much
+
 
 class Dependence(Struct, frozen=True):
     """How rows depend on each other: the columns of each kind of unit, and that of time.
@@ -24,6 +26,11 @@ class Dependence(Struct, frozen=True):
     crossed: bool = False
     count: float = 1.0  # about how many there are of the first kind of unit
     readers: tuple[Reader, ...] = ()  # one for each of `columns`
+
+    @property
+    def side_by_side(self) -> bool:
+        """Whether the units are so few that each counts as a series of its own, over the time."""
+        return self.time is not None and len(self.units) == 1 and self.count < LEAST_UNITS
 
     @property
     def unit_columns(self) -> list[Hashable]:

@@ -47,7 +47,9 @@ def _evidence(glimpse: Glimpse, name: Hashable, units: Sequence[Unit]) -> float:
     others = (each.codes[dated] for each in apart_from(times, units))
     if len(distinct) < _LEAST_TIMES or any(_one_per_unit(codes, each) for each in others):
         return 0
-    one_series = len(distinct) >= 0.9 * len(codes) and _evenly_spaced(distinct, glimpse.share)
+    periods = any(_are_stretches(each.codes[dated], codes) for each in units if not each.subject)
+    one_each = len(distinct) >= 0.9 * len(codes)
+    one_series = (one_each or periods) and _evenly_spaced(distinct, glimpse.share)
     # Along the row numbers of a sorted file, the target changes only a few times.
     changes = np.count_nonzero(np.diff(glimpse.target[0, dated][codes.argsort()]))
     if numbered and not (one_series and changes >= _LEAST_TIMES):
@@ -58,6 +60,13 @@ def _evidence(glimpse: Glimpse, name: Hashable, units: Sequence[Unit]) -> float:
 def _one_per_unit(times: Codes, units: Codes) -> bool:
     """Whether it is an attribute of the units, such as a date of birth."""
     return len(np.unique(units * len(times) + times)) <= 1.01 * len(np.unique(units))
+
+
+def _are_stretches(units: Codes, times: Codes) -> bool:
+    """Whether each unit is one stretch of time, as the rows with a month's interest rate are."""
+    in_order = units[np.lexsort((units, times))]
+    count, changes = len(np.unique(units)), np.count_nonzero(np.diff(in_order))
+    return bool(count <= times.max() + 1 and changes < 1.1 * count)
 
 
 def _evenly_spaced(times: Floats, share: float) -> bool:

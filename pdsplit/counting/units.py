@@ -11,11 +11,11 @@ from pdsplit._utils.arrays import Codes
 from pdsplit.counting.glimpse import Glimpse
 from pdsplit.counting.keys import may_be_years, names_a_subject
 from pdsplit.counting.repeats import Repeats, crossed, pairs, same_groups
+from pdsplit.counting.sample import LEAST_UNITS
 from pdsplit.reading.identity import group_codes, joint_identities
 from pdsplit.reading.spelling import Spelling
 from pdsplit.reading.time_scales import DateScale
 
-_LEAST_UNITS = 15  # that have several rows
 _FEW_UNITS = 8  # enough where two signs of a unit agree
 _MOST_KINDS = 3
 _MOST_TRIED = 12
@@ -62,6 +62,16 @@ def given_units(glimpse: Glimpse, names: Sequence[Hashable]) -> list[Unit]:
     return sorted(units, key=lambda unit: pairs(unit.codes))
 
 
+def side_by_side(glimpse: Glimpse, time: Hashable) -> list[Unit]:
+    """The column, if any, that tells apart a few series with a row each at every time."""
+    table = Repeats(glimpse)
+    if time not in table.names:
+        return []
+    partners = table.key_partners(table.groups_of([time]))
+    few = [at for at in partners if table.values[at] < LEAST_UNITS]
+    return [Unit((table.names[at],), table.codes[at], subject=False) for at in few[:1]]
+
+
 def are_crossed(units: Sequence[Unit]) -> bool:
     """Whether rows that share one kind of unit seldom share another."""
     return all(
@@ -75,7 +85,7 @@ def _copies(table: Repeats) -> list[Unit]:
     if not table.names or not all(map(table.is_label, table.unique)):
         return []
     whole = group_codes(joint_identities([*table.codes.astype(float), *table.glimpse.target]))
-    if np.count_nonzero(np.bincount(whole) > 1) < _LEAST_UNITS or table.twins(whole) < _SOME_TWINS:
+    if np.count_nonzero(np.bincount(whole) > 1) < LEAST_UNITS or table.twins(whole) < _SOME_TWINS:
         return []
     finest_first = table.collision.argsort(kind="stable")
     for count in range(1, (len(table.names) + 1) // 2 + 1):
@@ -128,7 +138,7 @@ def _as_unit(table: Repeats, place: int) -> Unit | None:
     partners, named = table.key_partners(groups), names_a_subject(name)
     forms_a_key = any(_are_occasions(table, other, place) for other in partners)
     signs = (_weight_of_fixed(table, place, groups) >= 2) + forms_a_key + named
-    if signs < (1 if table.repeated[place] >= _LEAST_UNITS else 2):
+    if signs < (1 if table.repeated[place] >= LEAST_UNITS else 2):
         return None
     if named and not partners:
         names = [*_site_of(table, place, groups), name]
@@ -182,4 +192,4 @@ def _is_subject(table: Repeats, name: Hashable, groups: Codes, partners: list[in
     glimpse, units = table.glimpse, groups.max() + 1
     visits = any(1 < table.values[at] <= units for at in partners)
     dated = isinstance(glimpse.readers[name], DateScale) or may_be_years(glimpse.columns[name])
-    return visits and units >= _LEAST_UNITS and table.is_label(name) and not dated
+    return visits and units >= LEAST_UNITS and table.is_label(name) and not dated

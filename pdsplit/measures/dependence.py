@@ -95,10 +95,12 @@ def level_scores(codes: Codes, most: int) -> Floats:
 
 
 def changes_of(scores: Floats, groupings: Sequence[Grouping]) -> Floats:
-    """What is left within units or, in a single series, the step from the time before."""
+    """What is left within units or, in a series, the step from the time before."""
     first = groupings[0]
     if first.series:
-        return np.where(first.codes > 0, scores - first.means(scores)[:, first.codes - 1], 0)
+        before, times = first.codes - 1, groupings[-1].codes
+        starts = first.means(times[None] * 1.0)[0, before] > times - 0.5  # of each series
+        return np.where(starts, 0, scores - first.means(scores)[:, before])
     for _ in range(1 if len(groupings) == 1 else _SETTLING_ROUNDS):
         for grouping in groupings:
             scores = scores - grouping.means(scores)[:, grouping.codes]
@@ -116,7 +118,8 @@ def p_of_changes(feature: Floats, target_changes: Floats, groupings: Sequence[Gr
     left = left[left**2 @ first.mass > least * (feature**2 @ first.mass) + 1e-9]
     batches = first.codes
     if first.series:
-        batches = batches * min(_TIME_BATCHES, len(first.sizes)) // len(first.sizes)
+        time = groupings[-1]
+        batches = time.codes * min(_TIME_BATCHES, len(time.sizes)) // len(time.sizes)
     products = (own * target * first.mass for own in left for target in target_changes)
     sums = np.array([np.bincount(batches, each) for each in products])
     if not len(sums) or sums.shape[1] < 3 or not abs(target_changes).max() > 1e-9:

@@ -13,7 +13,7 @@ from pdsplit.counting.column import Column
 from pdsplit.counting.glimpse import Glimpse, at_the_ends, glimpse_of, glimpse_tasks
 from pdsplit.counting.sample import Dependence, Sample
 from pdsplit.counting.series import apart_from, find_time
-from pdsplit.counting.units import Unit, are_crossed, find_units, given_units
+from pdsplit.counting.units import Unit, are_crossed, find_units, given_units, side_by_side
 from pdsplit.measures.significance import significance
 from pdsplit.reading.cells import form_of
 from pdsplit.reading.spelling import Spelling
@@ -52,7 +52,7 @@ def counted_with_dependence(
     if searching and auto_time:
         time = find_time(glimpse, units)
     if time is not None and auto_unit:
-        units = apart_from(glimpse.columns[time], units)
+        units = apart_from(glimpse.columns[time], units) or side_by_side(glimpse, time)
     units = [each for each in units if each.names != (time,)]
     for unit in units:
         if unit.subject and (name := unit.names[-1]) in columns:

@@ -248,3 +248,31 @@ def test_noise_is_not_believed_when_units_differ_in_size(target, of_unit):
         report = frame.split.report(y if target == "amount" else y > 1.3, unit="who")
         alarms.append(false_alarms(report))
     assert np.mean(alarms) <= 0.07
+
+
+@pytest.mark.parametrize("stores", [2, 5, 12])
+def test_a_few_series_side_by_side(stores, rng):
+    steps = rng.normal(size=(stores, 300, 102))
+    steps[..., 0] += steps[..., 1] / 2
+    frame = pd.DataFrame(steps.cumsum(axis=1).reshape(-1, 102)).add_prefix("noise ")
+    frame = frame.rename(columns={"noise 0": "y", "noise 1": "cause"}).assign(
+        store=np.arange(stores).repeat(300),
+        date=np.tile(pd.date_range("2020", periods=300), stores),
+    )
+    report = frame.split.report("y")
+    assert (report.unit, report.time) == (["store"], "date")
+    assert false_alarms(report) <= 0.1
+    assert report.table.loc["cause", "p_value"] < 0.001
+
+    features, event = frame[["store", "date"]], frame["y"] + 30 * (frame["store"] == 0) > 15
+    woe = WoEEncoder(unit="store", time="date", suspects=True).fit_transform(features, event)
+    assert roc_auc_score(event, woe[:, 0]) > 0.6
+
+
+def test_yearly_figures_joined_to_many_rows_are_a_series(rng):
+    year = rng.integers(0, 40, 4000)
+    walks = rng.normal(size=(40, 41)).cumsum(axis=0)[year]
+    frame = pd.DataFrame(walks[:, 1:]).add_prefix("noise ").assign(year=1980 + year)
+    report = frame.split.report(walks[:, 0] + rng.normal(0, 3, 4000))
+    assert (report.unit, report.time) == ([], "year")
+    assert false_alarms(report) <= 0.15
