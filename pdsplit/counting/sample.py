@@ -26,6 +26,7 @@ class Dependence(Struct, frozen=True):
     crossed: bool = False
     count: float = 1.0  # about how many there are of the first kind of unit
     readers: tuple[Reader, ...] = ()  # one for each of `columns`
+    subjects: bool = False  # whether some unit is one subject over again, such as a patient
 
     @property
     def side_by_side(self) -> bool:

@@ -112,5 +112,5 @@ def _with_dependence(sample: Sample, glimpse: Glimpse, units: list[Unit], time: 
     kinds = tuple(unit.names for unit in units)
     dependence = Dependence(kinds, time, are_crossed(units), float(count))
     readers = tuple(glimpse.readers[name] for name in dependence.columns)
-    dependence = replace(dependence, readers=readers)
+    dependence = replace(dependence, readers=readers, subjects=any(each.subject for each in units))
     return replace(sample, notes=(*sample.notes, *notes), dependence=dependence)

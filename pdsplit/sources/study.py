@@ -168,8 +168,8 @@ class Study(Struct, frozen=True):
         dependence = self.sample.dependence
         if not (dependence and dependence.units and isinstance(self.source, FrameSource)):
             return None
-        if dependence.side_by_side:  # a model will meet the same few again
-            return None
+        if dependence.side_by_side and not dependence.subjects:
+            return None  # a model will meet the same few stores again
         identified = dependence.identify(self.source.values(dependence.columns))
         return group_codes(identified[0 if dependence.crossed else len(dependence.units) - 1])
 

@@ -276,3 +276,13 @@ def test_yearly_figures_joined_to_many_rows_are_a_series(rng):
     report = frame.split.report(walks[:, 0] + rng.normal(0, 3, 4000))
     assert (report.unit, report.time) == ([], "year")
     assert false_alarms(report) <= 0.15
+
+
+def test_a_few_patients_series_stay_whole_in_the_folds():
+    patient = np.arange(10).repeat(100)
+    frame = pd.DataFrame({"patient": patient, "height": 160.5 + patient})
+    frame["date"] = np.tile(pd.date_range("2020", periods=100), 10)
+    event = (patient % 2 == 1) ^ (np.arange(1000) % 10 == 0)
+    encoder = WoEEncoder(method="quantile", unit="patient", time="date", suspects=True)
+    woe = encoder.set_output(transform="pandas").fit_transform(frame, event)
+    assert roc_auc_score(event, woe["height"]) < 0.6
