@@ -128,7 +128,8 @@ class Histograms:
     @property
     def doubles(self) -> Mask:
         """Whether each column has values that no float32 holds. Its ends mostly settle that."""
-        found = (in_precision(self.ends, np.float32) != self.ends).any(axis=0)
+        ends = self.ends
+        found = (in_precision(ends, np.float32) != ends).any(axis=0)
         rest = self.of_columns(np.flatnonzero(~found))
         wider = np.flatnonzero(in_precision(rest.low, np.float32) != rest.low)
         found[~found] = np.diff(wider.searchsorted(rest.starts)) > 0

@@ -66,7 +66,8 @@ def allowances(
 ) -> dict[Hashable, Allowance]:
     """Each feature's allowance, from one pass that draws whole units.
 
-    With `periods`, only rows in the same bin of that column count as sharing a unit.
+    With `periods`, only rows in the same bin of that column count as sharing a unit, and only
+    the design effects are measured.
     """
     dependence = sample.dependence
     assert dependence is not None
@@ -99,7 +100,8 @@ def allowances(
             applying = [kind for kind in applying if not kind.grouping.series]
         scores = centred(_scores(bins, codes, points), mass)
         found[name] = _allowance(sample, scores, applying)
-        if (effect := found[name].design_effect) < _SLIGHT:
+        effect = found[name].design_effect
+        if periods or effect < _SLIGHT:
             continue
         tests = (
             p_of_changes(scores, target_changes, [kind.grouping for kind in kinds]),

@@ -30,9 +30,8 @@ class Unit(NamedTuple):
     subject: bool
 
 
-def find_units(glimpse: Glimpse) -> list[Unit]:
+def find_units(table: Repeats) -> list[Unit]:
     """The kinds of unit that rows repeat within, the smallest units first."""
-    table = Repeats(glimpse)
     units, tried = _copies(table), 0
     for place in _candidates(table):
         if any(same_groups(table.codes[place], unit.codes) for unit in units):
@@ -62,9 +61,8 @@ def given_units(glimpse: Glimpse, names: Sequence[Hashable]) -> list[Unit]:
     return sorted(units, key=lambda unit: pairs(unit.codes))
 
 
-def side_by_side(glimpse: Glimpse, time: Hashable) -> list[Unit]:
+def side_by_side(table: Repeats, time: Hashable) -> list[Unit]:
     """The column, if any, that tells apart a few series with a row each at every time."""
-    table = Repeats(glimpse)
     if time not in table.names:
         return []
     partners = table.key_partners(table.groups_of([time]))

@@ -11,6 +11,7 @@ from pdsplit._utils.names import as_names
 from pdsplit.binning.recipe import Recipe
 from pdsplit.counting.column import Column
 from pdsplit.counting.glimpse import Glimpse, at_the_ends, glimpse_of, glimpse_tasks
+from pdsplit.counting.repeats import Repeats
 from pdsplit.counting.sample import Dependence, Sample
 from pdsplit.counting.series import apart_from, find_time
 from pdsplit.counting.units import Unit, are_crossed, find_units, given_units, side_by_side
@@ -47,12 +48,13 @@ def counted_with_dependence(
     glimpse = glimpse_of(sample, found)
     _check_given(glimpse, given, time)
     units = given_units(glimpse, unit_names) if unit_names else []
-    if searching and auto_unit:
-        units = find_units(glimpse)
+    repeats = Repeats(glimpse) if searching and auto_unit else None
+    if repeats:
+        units = find_units(repeats)
     if searching and auto_time:
         time = find_time(glimpse, units)
-    if time is not None and auto_unit:
-        units = apart_from(glimpse.columns[time], units) or side_by_side(glimpse, time)
+    if repeats and time is not None:
+        units = apart_from(glimpse.columns[time], units) or side_by_side(repeats, time)
     units = [each for each in units if each.names != (time,)]
     for unit in units:
         if unit.subject and (name := unit.names[-1]) in columns:

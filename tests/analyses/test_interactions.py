@@ -85,5 +85,6 @@ def test_a_pair_of_plain_levels_needs_no_allowance(read):
 
     statistic = deviance(titanic[["Sex", "Pclass"]]) - deviance(cells)
     report = titanic.split.report("Survived", features=["Sex", "Pclass"], unit=None)
-    found = stats.chi2.isf(report.interactions()["p_value"].item(), df=2)
-    assert found == pytest.approx(statistic, rel=0.1)
+    p_value = report.interactions()["p_value"].item()
+    assert p_value == pytest.approx(np.exp(-28.8 / 2), rel=0.9)
+    assert stats.chi2.isf(p_value, df=2) == pytest.approx(statistic, rel=0.1)
